@@ -1,0 +1,1 @@
+"""What every Workcrib server stands on."""

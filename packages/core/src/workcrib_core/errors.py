@@ -1,0 +1,31 @@
+"""The one error that users see, and the words that most such errors share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UserError(Exception):
+    """A mistake that the caller can mend. The message names the cause, the value and the cure."""
+
+
+class NotFoundError(UserError):
+    """No record has the id or name that was asked for."""
+
+
+def did_you_mean(given: str, known: Iterable[str]) -> str:
+    """A sentence to append that offers the names nearest to `given`, or "" if none is near."""
+    names = {name.casefold(): name for name in known}
+    near = get_close_matches(given.casefold(), names, n=3, cutoff=0.6)
+    return f" Did you mean {listed([names[name] for name in near], 'or')}?" if near else ""
+
+
+def listed(values: Iterable[object], conjunction: str = "and", most: int = 20) -> str:
+    """`a, b and c`, with a count in place of whatever follows the first `most`."""
+    words = [str(value) for value in values]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most} more"]
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if words[1:] else "".join(words)
+
+
+def shortened(text: str, most: int = 80) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
