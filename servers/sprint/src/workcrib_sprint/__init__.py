@@ -1,0 +1,1 @@
+"""Planning work and measuring its flow."""
