@@ -1,0 +1,68 @@
+"""Finds secrets in text, and masks them.
+
+`find` is precise, for findings that a person will read. `redact` is eager, for whatever is quoted.
+Both take time in proportion to the text, whatever it holds, so they set no limit on its size.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from workcrib_formats.secrets.assignments import is_secret_name
+from workcrib_formats.secrets.scan import candidates
+from workcrib_formats.secrets.values import MASK, Candidate
+
+__all__ = ["MASK", "Secret", "find", "is_secret_name", "redact"]
+
+
+@dataclass(frozen=True, slots=True)
+class Secret:
+    """A credential in a text. It does not hold the secret itself, so it is safe to show."""
+
+    kind: str
+    """Such as `github-token`, `private-key`, `url-password` or `assignment`."""
+    line: int
+    """Where it starts, counted from 1."""
+    span: tuple[int, int]
+    """Its start and end, as indexes of the text."""
+    masked: str
+    """What to show for it: the mask, after the format's public prefix if it has one."""
+
+
+def find(text: str) -> list[Secret]:
+    """The credentials in `text`, in order. Checksums, placeholders and references are left out."""
+    found = []
+    line, counted = 1, 0
+    for secret in _merged([each for each in candidates(text) if each.certain]):
+        line += text.count("\n", counted, secret.start)
+        counted = secret.start
+        found.append(Secret(secret.kind, line, (secret.start, secret.end), secret.prefix + MASK))
+    return found
+
+
+def redact(text: str) -> str:
+    """`text` with a mask over all that is or may be a secret. Lines keep their numbers.
+
+    Redact before you cut or split a text: a piece of a token or of a key block looks like nothing.
+    """
+    if not (found := candidates(text)):
+        return text
+    parts, done = [], 0
+    for secret in _merged(found):
+        breaks = "\n" * text.count("\n", secret.start, secret.end)
+        parts += [text[done : secret.start], secret.prefix, MASK, breaks]
+        done = secret.end
+    return "".join([*parts, text[done:]])
+
+
+def _merged(found: list[Candidate]) -> Iterator[Candidate]:
+    """Overlapping candidates as one. Of two that start together, the earlier rule names it."""
+    held = None
+    for each in sorted(found, key=lambda candidate: candidate.start):
+        if held and each.start < held.end:
+            held = held._replace(end=max(held.end, each.end))
+            continue
+        if held:
+            yield held
+        held = each
+    if held:
+        yield held
