@@ -1,0 +1,68 @@
+"""Tells which tracker a file comes from, and hands it to that tracker's reader."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from workcrib_core.errors import UserError
+from workcrib_formats.dates import DateOrder
+from workcrib_formats.numbers import DecimalMark
+from workcrib_formats.tables import parse_table, read_export_text
+from workcrib_sprint.trackers import azure, documents, github, jira, linear, trello
+from workcrib_sprint.trackers.records import Export, Record, Status
+from workcrib_sprint.trackers.sheets import Sheet
+from workcrib_sprint.trackers.statuses import Statuses
+
+_TABLES = [(jira.LAYOUT, jira.read), (azure.LAYOUT, azure.read), (linear.LAYOUT, linear.read)]
+
+
+def read(
+    path: Path,
+    zone: ZoneInfo,
+    date_order: DateOrder | None,
+    decimal_mark: DecimalMark | None,
+    status_map: Mapping[str, Status],
+) -> Export:
+    text = read_export_text(path)
+    statuses = Statuses(status_map)
+    if documents.is_json(text):
+        export = _read_json(documents.parse(text), statuses)
+    else:
+        table = parse_table(text, [layout for layout, _ in _TABLES])
+        reader = next(reader for layout, reader in _TABLES if layout is table.layout)
+        export = reader(Sheet(table, zone, date_order, decimal_mark, statuses))
+    records = _distinct(export.records)
+    return replace(
+        export,
+        records=records,
+        skipped=export.skipped + len(export.records) - len(records),
+        notes=[*statuses.notes(), *export.notes],
+    )
+
+
+def _read_json(items: list[object], statuses: Statuses) -> Export:
+    match items:
+        case [{"cards": _, "lists": _} as board]:
+            return trello.read(board, statuses)
+        case [] | [{"number": _} | {"title": _}, *_]:
+            return github.read(items, statuses)
+    raise UserError(
+        "This JSON is neither a list of GitHub issues nor one Trello board with its lists and "
+        "cards. From Jira, Linear and Azure DevOps, export CSV."
+    )
+
+
+def _distinct(records: list[Record]) -> list[Record]:
+    """Each key once, since pages of an export that were joined may overlap."""
+    firsts: dict[str, Record] = {}
+    for record in records:
+        first = firsts.setdefault(record.key, record)
+        if first is not record and first != replace(
+            record, line=first.line, parent_key=first.parent_key
+        ):
+            raise UserError(
+                f"{record.key} stands twice with different values, at {first.line} and "
+                f"{record.line} (lines of a CSV, or positions in JSON). Remove the older one."
+            )
+    return list(firsts.values())
