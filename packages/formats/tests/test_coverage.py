@@ -26,7 +26,9 @@ REPORTS = {
 
 
 @pytest.mark.parametrize("kind", REPORTS)
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-8", "\r")]
+)
 def test_every_format_gives_the_same_lines_and_branches(kind, encoding, newline):
     report = coverage.parse(REPORTS[kind].replace("\n", newline).encode(encoding))
     assert (report.format, report.unit, report.covered, report.total) == (kind, "lines", 1, 2)

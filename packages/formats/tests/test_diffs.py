@@ -51,6 +51,8 @@ def git(tmp_path):
         RULES,
         RULES.rstrip(),
         RULES.replace("\n", "\r\n"),
+        RULES.replace("\n", "\r"),
+        RULES.replace(".lua\n", ".lua \n"),
         RULES.encode("utf-8-sig"),
         f"Subject: [PATCH] Count\n\n---\n rules.lua | 2 +-\n\n{RULES}-- \n2.39.5\n",
         f"```diff\n{RULES}```",

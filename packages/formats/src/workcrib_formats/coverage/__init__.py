@@ -14,7 +14,7 @@ from workcrib_formats.coverage.report import FileCoverage, Format, Report
 
 __all__ = ["FileCoverage", "Format", "Report", "match_paths", "parse", "read"]
 
-_LCOV = re.compile(r"^[ \t]*SF:", re.MULTILINE)
+_LCOV = re.compile(r"(?:^|[\r\n])[ \t]*+SF:")
 
 
 def read(path: Path) -> Report:

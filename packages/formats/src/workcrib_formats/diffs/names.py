@@ -47,6 +47,7 @@ def without_prefixes(old: str, new: str) -> tuple[str, str]:
 
 def git_pair(names: str) -> tuple[str, str]:
     """The paths of a `diff --git` line, where a space may be in a name or between the two."""
+    names = names.rstrip(" ") if names.rstrip(" ").count(" ") == 1 else names
     if pair := _QUOTED_PAIR.fullmatch(names):
         return without_prefixes(unquoted(pair[1] or pair[3]), unquoted(pair[2] or pair[4]))
     # One name twice: as many spaces stand before the dividing one as after it.

@@ -2,7 +2,7 @@
 
 import re
 
-from workcrib_core.errors import UserError
+from workcrib_core.errors import UserError, shortened
 from workcrib_formats.diffs import hunks, names
 from workcrib_formats.diffs.changes import FileDiff
 
@@ -58,7 +58,7 @@ def _lines(diff: str | bytes) -> list[str]:
     text = text.removeprefix("\ufeff")
     if "\x1b" in text and _COLOURED_HEADER.search(text):
         text = _COLOUR.sub("", text)
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+    return text.replace("\r\n" if "\n" in text else "\r", "\n").removesuffix("\n").split("\n")
 
 
 def _header(lines: list[str], at: int) -> tuple[FileDiff | None, int]:
@@ -117,8 +117,8 @@ def _git_header(file: FileDiff, lines: list[str], at: int) -> tuple[FileDiff, in
     is_merge = not lines[first - 1].startswith("diff --git")
     if _begin(lines, at, "--- ") or (says_nothing and not is_merge and at == len(lines)):
         raise UserError(
-            f"The diff has a header for {file.path} at line {first}, but none of its changes. "
-            "It was cut off: make it again, and pass it whole."
+            f"The diff has a header for {shortened(file.path)} at line {first}, but none of "
+            "its changes. It was cut off: make it again, and pass it whole."
         )
     return file, at
 

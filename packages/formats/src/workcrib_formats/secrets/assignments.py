@@ -26,7 +26,7 @@ _HARMLESS_NAME = re.compile(
     re.IGNORECASE,
 )
 _LINE_START = re.compile(r"""\n[ \t+>-]*(?:export |ENV )?["']?([\w.-]+)\Z""")
-_GAP = re.compile(r"""[ \t]*+(?:[\w&\[\]|. ]{1,40}? = (?=[bru]?["'`]))?""")
+_GAP = re.compile(r"""[ \t]*+(?:[\w&\[\]|. ]{1,40}? = (?=[bru]?["'`])|\[(?=["']))?""")
 _QUOTED = re.compile(
     r'''[bruf@]{0,2}(?:"""(.*?)(?:"""|\Z)|\\++"([^"\r\n]*?)(?:(?<!\\)\\++"|(?=["\r\n])|\Z)'''
     r"""|"((?:[^"\\\r\n]|\\.)*+)|'((?:[^'\\\r\n]|\\.|'')*+)|`([^`\r\n]*+))""",
@@ -34,9 +34,14 @@ _QUOTED = re.compile(
 )
 _BLOCK = re.compile(r"[|>][+-]?\r?\n([ \t]++)([^\r\n]*+(?:\r?\n\1[^\r\n]*+)*+)")
 _ELEMENT = re.compile(r"([^<>\r\n]++)(?=</)")
+# In a connection string, only a semicolon ends a value, and braces quote one.
+_IN_CONNECTION_STRING = re.compile(r"=[^;\n]*;\w+\Z")
+_SETTING = re.compile(r"""(\{[^{}\r\n]*+\}(?=;)|[^;"'\r\n]++)""")
 _WORD = re.compile(r"""(?:\$?\{\{|(?![&;,][\w. -]{1,30}=|\\n)[^\s"'`])++""")
+_NEXT_SETTING = re.compile(r"#|[\w.-]{1,80}+=")
 _REST_OF_LINE = re.compile(r"(?:[ \t]++(?![#\\&|]|[\w.-]++=)\S++)*+")
 _CODE = re.compile(r"[\w.$:>!?&*-]{0,120}+(?:[(\[{]|<[A-Z])|(?:self|this|cls|process|var|os)\.")
+_UNCLOSED = re.compile(r"""[(\[{<][^\s)\]}>"',]++(?![)\]}>"',])[^)\]}>\n]*+(?:\n|\Z)""")
 _KEYWORDS = frozenset(
     """
     none null nil undefined true false yes no on off str string bytes int bool boolean number any
@@ -68,13 +73,17 @@ def read(text: str, name_end: int, start: int) -> tuple[Candidate | None, int]:
         return None, start
     else:
         literal = _QUOTED.match(text, at) or _BLOCK.match(text, at)
+    if not literal and separator == "=" and _IN_CONNECTION_STRING.search(before):
+        literal = _SETTING.match(text, at)
     if literal:
         start, end = literal.span(literal.lastindex or 0)
         value = text[start:end]
         if not value.strip() or values.is_reference(value):
             return None, end
         return Candidate("assignment", start, end, values.is_credential(value)), end
-    if separator.endswith((">", "==", "!=", ",")) or (separator == "=" and at > start):
+    if separator.endswith((">", "==", "!=", ",")):
+        return None, start
+    if separator == "=" and at > start and _NEXT_SETTING.match(text, at):  # the value is empty
         return None, start
     return _bare(text, before, separator, at)
 
@@ -96,7 +105,7 @@ def _bare(text: str, before: str, separator: str, start: int) -> tuple[Candidate
     is_env = separator == "=" and bool(own_line and own_line[1].isupper())
     is_statement = separator.endswith((" =", ":="))
     code = None if is_env else _CODE.match(text, start)
-    if code and (is_statement or not _is_random(code[0])):
+    if code and (is_statement or not _is_random(code[0], text[start : code.end() + _LOOK_BACK])):
         return None, code.end()
     if not (word := _WORD.match(text, start)):
         return None, start
@@ -121,6 +130,8 @@ def _names_a_secret(value: str) -> bool:
     return value.replace(".", "_").isidentifier() and is_secret_name(value)
 
 
-def _is_random(callee: str) -> bool:
+def _is_random(callee: str, rest: str) -> bool:
     """Whether what stands before a bracket is the start of a password and no function's name."""
+    if _UNCLOSED.match(rest, len(callee) - 1):
+        return True
     return any(map(str.isdigit, callee)) and not values.is_name(callee[:-1])

@@ -72,7 +72,10 @@ PLACES: list[tuple[str, str]] = [
         r"""(?i)\bcookie\\?["']?\]?[ \t]*[:=][ \t]*\[?\\?["']?"""
         r"""([\w.%-]+=(?:"[^\s";]+"|[^\s"'\\;]+)(?:; ?[\w.%-]+=(?:"[^\s";]+"|[^\s"'\\;]*))*)""",
     ),
-    ("command-password", r"""\s(?:-u ?|--(?:proxy-)?user[ =])['"]?[\w.@-]+:([^\s'"/][^\s'"]*)"""),
+    (
+        "command-password",
+        r"""\s(?:-u ?|--(?:proxy-)?user[ =])['"]?[A-Za-z_][\w.@-]*:([^\s'"/][^\s'"]*)""",
+    ),
     ("command-password", rf"\b(?:mysql|mariadb)[\w-]*(?: +[^\s|;&]+){{0,12}}? +-p{_ARGUMENT}"),
     (
         "command-password",
@@ -89,6 +92,7 @@ SECRET_NAME = (
     r"(?i:pass(?:word|wd|phrase|code)|pwd|[_.-](?:pass|pw|pat|auth)|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|master|account|auth|app|client|license"
     r"|subscription|service|session|shared|hmac|jwt|admin|deploy)[_. -]?key(?:[_-](?:base|data))?"
-    r"|session[_-]?id)(?:_?[0-9]|_(?i:prod|production|live|staging|dev|old|new|b64|base64|value))?"
+    r"|session[_-]?id)"
+    r"(?:_?[0-9]|_(?i:prod|production|live|staging|dev|old|new|b64|base64|value|confirm(?:ation)?)|Value)?"
     r"""|["']auth|[a-z]Pass|\bpass|[A-Z0-9]_KEY"""
 )
