@@ -236,3 +236,11 @@ def test_a_row_that_two_joined_pages_share_is_read_once(read):
 def test_a_bad_export_is_refused_with_its_cause(read, lines, message):
     with pytest.raises(UserError, match=message):
         read(*lines)
+
+
+@pytest.mark.parametrize("written", ["10,061", "10.061", "10\u00a0061", "10061.0"])
+def test_an_id_that_a_spreadsheet_formatted_is_the_same_id(read, written):
+    jira = read("Issue key;Issue id;Summary;Parent", "K-1;10061;a;", f"K-2;7;b;{written}")
+    assert each(jira, "parent_key") == [None, "K-1"]
+    azure = read("ID;Title;Parent", f"{written};a;", f"7;b;{written}")
+    assert (each(azure, "key"), each(azure, "parent_key")) == (["10061", "7"], [None, "10061"])

@@ -157,6 +157,8 @@ def test_the_status_map_also_reads_a_trello_cards_history(read):
     ("document", "message"),
     [
         ('[{"number": 1,\n"title"', "broken on line 2"),
+        ("", "empty"),
+        ("// a remark\n[]", "broken on line 1"),
         ("[" * 100_000, "nested too deeply"),
         ({"message": "Not Found"}, "neither a list of GitHub issues nor one Trello board"),
         ([{"number": 1, "title": "a"}], "has no url"),
@@ -164,7 +166,7 @@ def test_the_status_map_also_reads_a_trello_cards_history(read):
         ([issue(1, title=" ")], "Issue 1 of the list .* title"),
         ({**BOARD, "lists": []}, 'The card "Pay" is in the list done, which the file lacks'),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_bad_export_is_refused_with_its_cause(read, document, message):
     with pytest.raises(UserError, match=message):

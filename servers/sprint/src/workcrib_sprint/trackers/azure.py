@@ -7,7 +7,7 @@ from workcrib_core.errors import listed
 from workcrib_formats.tables import Row
 from workcrib_sprint.trackers.chronology import natural
 from workcrib_sprint.trackers.records import Export, Priority, Record, SprintRef
-from workcrib_sprint.trackers.sheets import Sheet, criteria, distinct, layout
+from workcrib_sprint.trackers.sheets import Sheet, criteria, distinct, identifier, layout
 from workcrib_sprint.trackers.vocabulary import State
 
 LAYOUT = layout(
@@ -66,7 +66,7 @@ def read(sheet: Sheet) -> Export:
                 labels=distinct(row.get("labels").split(";")),
                 acceptance_criteria=criteria(_text(row.get("acceptance_criteria"))),
                 sprints=(sprint,) if sprint else (),
-                parent_key=row.get("parent_key") or above,
+                parent_key=identifier(row.get("parent_key")) or above,
                 project=(row.get("project") or row.get("sprints")).partition("\\")[0] or None,
             )
         )
@@ -92,7 +92,7 @@ def _tree(sheet: Sheet) -> list[str | None]:
         depth = _depth(row)
         ancestors = [ancestor for ancestor in ancestors if ancestor[0] < depth]
         parents.append(ancestors[-1][1] if ancestors else None)
-        ancestors.append((depth, row.get("key")))
+        ancestors.append((depth, identifier(row.get("key"))))
     return parents
 
 

@@ -20,6 +20,8 @@ def is_json(text: str) -> bool:
 def parse(text: str) -> list[object]:
     """The objects in a file that holds one, a list, or pages of them one after another."""
     decoder = json.JSONDecoder()
+    if not text.strip():
+        raise UserError("The file is empty. Export it again.")
     items: list[object] = []
     end = 0
     try:

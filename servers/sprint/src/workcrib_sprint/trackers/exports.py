@@ -26,7 +26,7 @@ def read(
 ) -> Export:
     text = read_export_text(path)
     statuses = Statuses(status_map)
-    if documents.is_json(text):
+    if documents.is_json(text) or path.suffix.lower() == ".json":
         export = _read_json(documents.parse(text), statuses)
     else:
         table = parse_table(text, [layout for layout, _ in _TABLES])

@@ -86,6 +86,9 @@ def read(items: list[object], statuses: Statuses) -> Export:
             ends[milestone.title] = milestone.due.date() if milestone.due else None
     names = sorted(ends, key=lambda name: (ends[name] or date.max, natural(name)))
     skipped = len(items) - len(records)
+    notes = [f"Pull requests were skipped: {skipped}."] if skipped else []
+    if "state_reason" not in present and any(record.status == "done" for record in records):
+        notes.append("The file has no stateReason, so every closed issue was read as done.")
     return Export(
         "github-issues-json",
         records,
@@ -93,7 +96,7 @@ def read(items: list[object], statuses: Statuses) -> Export:
         skipped,
         [],
         frozenset(field for source in present for field in _GIVES.get(source, ())),
-        [f"Pull requests were skipped: {skipped}."] if skipped else [],
+        notes,
     )
 
 

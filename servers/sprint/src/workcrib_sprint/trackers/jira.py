@@ -7,7 +7,7 @@ from workcrib_core.errors import listed, shortened
 from workcrib_formats.tables import Row, folded
 from workcrib_sprint.trackers.chronology import oldest_first
 from workcrib_sprint.trackers.records import Export, Record, SprintRef
-from workcrib_sprint.trackers.sheets import Sheet, criteria, distinct, layout
+from workcrib_sprint.trackers.sheets import Sheet, criteria, distinct, identifier, layout
 from workcrib_sprint.trackers.statuses import state_of
 from workcrib_sprint.trackers.vocabulary import REASONS, UNRESOLVED, spellings
 
@@ -82,10 +82,11 @@ LAYOUT = layout(
 def read(sheet: Sheet) -> Export:
     rows, has = sheet.table.rows, sheet.table.headers.keys()
     # Some columns name another issue by its numeric id, which only that issue's row explains.
-    keys = {row.get("id"): row.get("key") for row in rows if row.get("id")}
+    keys = {identifier(row.get("id")): row.get("key") for row in rows if row.get("id")}
 
     def linked(row: Row, field: str) -> list[str]:
-        return [key for link in row.all(field) if not (key := keys.get(link, link)).isdigit()]
+        links = map(identifier, row.all(field))
+        return [key for link in links if not (key := keys.get(link, link)).isdigit()]
 
     blockers = defaultdict(list)
     for row in rows:

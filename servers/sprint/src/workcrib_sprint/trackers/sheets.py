@@ -25,6 +25,7 @@ _DATES = (
     "sprint_end",
 )
 _NUMBERS = ("points", "position")
+_FORMATTED = re.compile(r"(\d+(?:[.,'’\s]\d{3})*)(?:[.,]00?)?")
 _BULLET = re.compile(r"^\s*(?:(?:[-*#•]+|\d+[.)])\s+)?(?:\[[ xX]\]\s*)?")
 
 
@@ -32,6 +33,12 @@ def layout(name: str, **columns: str) -> Layout:
     """A tracker's columns, each with its headers. Fields named as in `Record` fill that field."""
     headers = {field: spellings(text) for field, text in columns.items()}
     return Layout(name, headers, required=("key", "title"))
+
+
+def identifier(text: str) -> str:
+    """A key or id, without the marks that a spreadsheet adds when it takes one for a number."""
+    number = _FORMATTED.fullmatch(text)
+    return re.sub(r"\D", "", number[1]) if number else text
 
 
 def distinct(values: Iterable[str]) -> tuple[str, ...]:
@@ -92,7 +99,7 @@ class Sheet:
             yield (
                 row,
                 {
-                    "key": row.get("key"),
+                    "key": identifier(row.get("key")),
                     "title": " ".join(row.get("title").split()),
                     "kind": row.get("kind"),
                     "source_status": row.get("status"),
@@ -110,6 +117,8 @@ class Sheet:
         has = self.table.headers.keys()
         derived = {"source_status": "status" in has, "archived": "status" in has} | derived
         given = frozenset(f.name for f in fields(Record) if derived.get(f.name, f.name in has))
+        if "status" not in has:
+            self.notes.append(f"Found no {self.table.layout.columns['status'][0]} column.")
         ignored = self.table.ignored_columns
         return Export(self.table.layout.name, records, sprints, 0, ignored, given, self.notes)
 
