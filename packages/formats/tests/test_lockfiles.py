@@ -305,6 +305,8 @@ def test_lockfiles_are_found_nearest_first_and_not_in_dependencies(project):
         ("package-lock.json", '{\n"packages": {', "line 2"),
         ("pnpm-lock.yaml", "lockfileVersion: 3", "5, 6 and 9 are supported"),
         ("yarn.lock", "# a\n<<<<<<< HEAD\n", "merge conflict at line 2"),
+        ("pnpm-lock.yaml", "lockfileVersion: inf", "incomplete"),
+        ("yarn.lock", "", "is empty"),
         ("yarn.lock", "<html>", "Line 1 of yarn.lock"),
         ("Cargo.lock", "[[package", "not valid TOML"),
         ("requirements.txt", "a==1\nb = 2", "Line 2 of requirements.txt"),

@@ -94,7 +94,14 @@ def _read(
         raise UserError(f"{path.name} is not a supported {what}. Give {listed(readers, 'or')}.")
     try:
         return reader(File(path, (within or path.parent).resolve()))
-    except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
+    except (
+        AttributeError,
+        LookupError,
+        TypeError,
+        ValueError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         # Tools write these files, so a schema for each would add nothing to this message.
         raise UserError(
             f"{path.name}, or a manifest beside it, is incomplete or lacks the structure that its "

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 from urllib.parse import unquote
 
+from workcrib_core.errors import UserError
 from workcrib_formats import documents
 from workcrib_formats.lockfiles import npm
 from workcrib_formats.lockfiles.files import File
@@ -18,6 +19,8 @@ _FIELD = re.compile(r'( +)("[^"]*"|[^\s:"]+)(?::| +(.+))')
 
 def read_lockfile(file: File) -> Lockfile:
     text, registries = file.text(), NpmRegistries(file)
+    if not text.strip():
+        raise UserError(f"{file.path.name} is empty. Run `yarn install` to fill it.")
     if berry := bool(re.search(r'(?m)^"?__metadata"?:', text)):
         entries = documents.load(text, file.path.name, typed=False).data
         del entries["__metadata"]
