@@ -12,6 +12,14 @@ class NotFoundError(UserError):
     """No record has the id or name that was asked for."""
 
 
+class TimeLimitError(UserError):
+    """The work was stopped at its time limit."""
+
+
+class CancelledError(BaseException):
+    """The caller no longer wants the answer."""
+
+
 def did_you_mean(given: str, known: Iterable[str]) -> str:
     """A sentence to append that offers the names nearest to `given`, or "" if none is near."""
     names = {name.casefold(): name for name in known}
@@ -29,3 +37,8 @@ def listed(values: Iterable[object], conjunction: str = "and", most: int = 20) -
 
 def shortened(text: str, most: int = 80) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """`1 story`, `2 stories`."""
+    return f"{count:,.10g} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,1 @@
+"""The `workcrib` command, the HTTP launcher and the servers' stdio commands."""

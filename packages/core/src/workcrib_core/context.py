@@ -1,0 +1,27 @@
+"""What belongs to one connection. One process serves many, so none of this is global."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from workcrib_core.settings import home_of
+
+
+@dataclass(frozen=True)
+class Context:
+    env: Mapping[str, str]
+    cwd: Path
+    workspace: tuple[Path, ...] = ()  # the folders that the host has open
+    now: datetime | None = None  # stops the clock
+    servers: tuple[str, ...] | None = None  # acts as if only these were installed
+
+    @classmethod
+    def of_process(cls) -> "Context":
+        return cls(dict(os.environ), Path.cwd())
+
+    @cached_property
+    def home(self) -> Path:
+        return home_of(self.env)

@@ -1,0 +1,114 @@
+"""The one way in to tools, resources and prompts, for every transport and the command line."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from workcrib_core import progress as progress_module
+from workcrib_core import registry, workers
+from workcrib_core.call import Call
+from workcrib_core.context import Context
+from workcrib_core.errors import NotFoundError, UserError, did_you_mean, shortened
+from workcrib_core.progress import Progress
+from workcrib_core.replies import Reply
+from workcrib_core.resources import Resource, Turn
+from workcrib_core.server import Server
+from workcrib_core.settings import ALLOW_CODE_EXECUTION
+from workcrib_core.store import log
+
+logger = logging.getLogger("workcrib")
+
+INTERNAL_ERROR = "Internal error. The server's log on stderr has the details."
+
+
+def call_tool(
+    context: Context,
+    server: Server,
+    name: str,
+    arguments: Mapping[str, Any],
+    progress: Progress | None = None,
+) -> Reply:
+    """A mistake or a bug comes back as an error reply. Only an unknown tool raises."""
+    if not (tool := server.tools.get(name)):
+        hint = did_you_mean(name[:100], server.tools)
+        raise NotFoundError(f"{server.name} has no tool named {shortened(name)}.{hint}")
+    progress = progress or Progress()
+    try:
+        if tool.traits.get("runs_code") and not Call(context).settings[ALLOW_CODE_EXECUTION]:
+            raise UserError(
+                f"{name} runs your code, which is off by default. The user can allow it with: "
+                f"workcrib config set {ALLOW_CODE_EXECUTION.name} true"
+            )
+        if seconds := tool.traits.get("worker"):
+            job = partial(_in_worker, context, server.name, name, dict(arguments))
+            return workers.run(job, seconds=seconds, progress=progress, topic=server.name)
+        return _run(context, server, name, arguments, progress)
+    except UserError as error:
+        return Reply.error(str(error))
+    except OSError as error:
+        where = f"Cannot use {error.filename}" if error.filename else "The system refused"
+        return Reply.error(f"{where}: {error.strerror or error}.")
+    except Exception:
+        logger.exception("%s failed", name)
+        return Reply.error(INTERNAL_ERROR)
+
+
+def _in_worker(context: Context, server: str, name: str, arguments: dict[str, Any]) -> Reply:
+    return _run(context, registry.load(server), name, arguments, progress_module.to_parent)
+
+
+def _run(
+    context: Context, server: Server, name: str, arguments: Mapping[str, Any], progress: Progress
+) -> Reply:
+    tool = server.tools[name]
+    with _begin(context, server, writes=tool.writes, progress=progress) as call:
+        reply = tool.run(call, arguments)
+        progress.check()
+        return reply
+
+
+def _begin(context: Context, server: Server, **options: Any) -> Call:
+    """A call that comes after the server's reactions to whatever happened while it was away."""
+    if server.reactions:
+        with Call(context) as call:
+            behind = log.is_behind(call.db, server)
+        if behind:
+            with Call(context, writes=True) as call:
+                log.catch_up(call, server)
+    return Call(context, **options)
+
+
+def read_resource(context: Context, servers: Iterable[Server], uri: str) -> tuple[Resource, str]:
+    offered = [(server, resource) for server in servers for resource in server.resources]
+    # sprint://current is not sprint://{id}
+    for server, resource in sorted(offered, key=lambda each: each[1].is_template):
+        if (arguments := resource.match(uri)) is not None:
+            with _begin(context, server) as call:
+                return resource, resource.read(call, arguments)
+    hint = did_you_mean(uri[:200], (resource.uri for _, resource in offered))
+    raise NotFoundError(f"No resource {shortened(uri)}.{hint}")
+
+
+def get_prompt(
+    context: Context, servers: Iterable[Server], name: str, arguments: Mapping[str, str]
+) -> tuple[str, list[Turn]]:
+    """The prompt's description and its turns."""
+    owners = {prompt: server for server in servers for prompt in server.prompts}
+    if name not in owners:
+        raise NotFoundError(f"No prompt named {shortened(name)}.{did_you_mean(name[:100], owners)}")
+    prompt = owners[name].prompts[name]
+    with _begin(context, owners[name]) as call:
+        return prompt.description, prompt.render(call, arguments)
+
+
+def complete(
+    context: Context, servers: Iterable[Server], reference: str, argument: str, typed: str
+) -> list[str]:
+    """Values for an argument of the prompt or the resource template that `reference` names."""
+    for server in servers:
+        offered = {**server.prompts, **{resource.uri: resource for resource in server.resources}}
+        if reference in offered:
+            with _begin(context, server) as call:
+                return offered[reference].complete(call, argument, typed)
+    return []

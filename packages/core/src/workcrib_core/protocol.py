@@ -1,0 +1,180 @@
+"""Our servers as the SDK's low-level `Server`, for both protocol eras and any transport."""
+
+import base64
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import anyio
+import mcp.server
+from anyio import from_thread, to_thread
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+
+from workcrib_core import __version__, dispatch
+from workcrib_core.context import Context
+from workcrib_core.errors import CancelledError, UserError
+from workcrib_core.progress import Progress
+from workcrib_core.replies import Reply
+from workcrib_core.server import Server
+from workcrib_core.subscriptions import Subscriptions
+
+Request = ServerRequestContext[Any, Any]
+ContextOf = Callable[[Request], Awaitable[Context]]
+Result = TypeVar("Result")
+
+logger = logging.getLogger("workcrib")
+
+
+def adapt(
+    server: Server, context_of: ContextOf, readable: Sequence[Server] = ()
+) -> mcp.server.Server[Any]:
+    """Serve `server`'s tools, with the resources and prompts of `readable` or else its own."""
+    handlers = _Handlers(server, readable or [server], context_of)
+    subscriptions = Subscriptions(handlers.readable, context_of)
+    return mcp.server.Server(
+        f"workcrib-{server.name}",
+        version=__version__,
+        title=f"Workcrib {server.name}",
+        instructions=server.about,
+        lifespan=subscriptions.lifespan,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_resources=handlers.list_resources,
+        on_list_resource_templates=handlers.list_templates,
+        on_read_resource=handlers.read_resource,
+        on_list_prompts=handlers.list_prompts,
+        on_get_prompt=handlers.get_prompt,
+        on_completion=handlers.complete,
+        on_subscribe_resource=subscriptions.subscribe,
+        on_unsubscribe_resource=subscriptions.unsubscribe,
+        on_subscriptions_listen=subscriptions.listen,
+    )
+
+
+class _Handlers:
+    def __init__(self, server: Server, readable: Sequence[Server], context_of: ContextOf) -> None:
+        self.server = server
+        self.readable = readable
+        self.context_of = context_of
+
+    async def _run(self, request: Request, work: Callable[..., Result], *arguments: Any) -> Result:
+        job = partial(work, await self.context_of(request), *arguments)
+        try:
+            return await to_thread.run_sync(job, abandon_on_cancel=True)
+        except UserError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
+        except Exception:
+            logger.exception("%s failed", request.method)
+            raise MCPError(types.INTERNAL_ERROR, dispatch.INTERNAL_ERROR) from None
+
+    async def list_tools(self, request: Request, _: object) -> types.ListToolsResult:
+        tools = [tool.definition for tool in self.server.tools.values()]
+        return types.ListToolsResult.model_validate({"tools": tools})
+
+    async def call_tool(
+        self, request: Request, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        progress = Progress(lambda *state: from_thread.run(request.session.report_progress, *state))
+
+        def call(context: Context) -> Reply:
+            try:
+                arguments = params.arguments or {}
+                return dispatch.call_tool(context, self.server, params.name, arguments, progress)
+            except CancelledError:
+                return Reply.error("Cancelled.")
+
+        try:
+            return _result(await self._run(request, call))
+        except anyio.get_cancelled_exc_class():
+            progress.cancelled.set()
+            raise
+
+    def _described(self, templates: bool) -> list[dict[str, str]]:
+        return [
+            {
+                "uriTemplate" if templates else "uri": resource.uri,
+                "name": resource.name,
+                "title": resource.title,
+                "description": resource.description,
+                "mimeType": resource.mime_type,
+            }
+            for server in self.readable
+            for resource in server.resources
+            if resource.is_template == templates
+        ]
+
+    async def list_resources(self, request: Request, _: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult.model_validate({"resources": self._described(False)})
+
+    async def list_templates(
+        self, request: Request, _: object
+    ) -> types.ListResourceTemplatesResult:
+        listing = {"resourceTemplates": self._described(True)}
+        return types.ListResourceTemplatesResult.model_validate(listing)
+
+    async def read_resource(
+        self, request: Request, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        resource, text = await self._run(request, dispatch.read_resource, self.readable, params.uri)
+        content = types.TextResourceContents(
+            uri=params.uri, mime_type=resource.mime_type, text=text
+        )
+        return types.ReadResourceResult(contents=[content])
+
+    async def list_prompts(self, request: Request, _: object) -> types.ListPromptsResult:
+        prompts = [
+            types.Prompt(
+                name=prompt.name,
+                title=prompt.title,
+                description=prompt.description,
+                arguments=[
+                    types.PromptArgument(
+                        name=name,
+                        description=schema.get("description"),
+                        required=name in prompt.arguments.schema.get("required", ()),
+                    )
+                    for name, schema in prompt.arguments.schema["properties"].items()
+                ],
+            )
+            for server in self.readable
+            for prompt in server.prompts.values()
+        ]
+        return types.ListPromptsResult(prompts=prompts)
+
+    async def get_prompt(
+        self, request: Request, params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        description, turns = await self._run(
+            request, dispatch.get_prompt, self.readable, params.name, params.arguments or {}
+        )
+        messages = [
+            types.PromptMessage(role=turn.role, content=types.TextContent(text=turn.text))
+            for turn in turns
+        ]
+        return types.GetPromptResult(description=description, messages=messages)
+
+    async def complete(
+        self, request: Request, params: types.CompleteRequestParams
+    ) -> types.CompleteResult:
+        ref, typed = params.ref, params.argument
+        reference = ref.name if isinstance(ref, types.PromptReference) else ref.uri
+        values = await self._run(
+            request, dispatch.complete, self.readable, reference, typed.name, typed.value
+        )
+        # The protocol allows 100 values.
+        some = types.Completion(values=values[:100], total=len(values), has_more=len(values) > 100)
+        return types.CompleteResult(completion=some)
+
+
+def _result(reply: Reply) -> types.CallToolResult:
+    content: list[types.ContentBlock] = [types.TextContent(text=reply.text)]
+    content += [
+        types.ImageContent(data=base64.b64encode(png).decode(), mime_type="image/png")
+        for png in reply.images
+    ]
+    content += [types.ResourceLink(uri=link.uri, name=link.name) for link in reply.links]
+    if reply.is_error:
+        return types.CallToolResult(content=content, is_error=True)
+    return types.CallToolResult(content=content, structured_content=reply.data, is_error=False)

@@ -1,0 +1,106 @@
+"""Column types and statements that behave the same on both engines."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+Item = TypeVar("Item")
+Row = sa.Row[*tuple[Any, ...]]
+Query = sa.Select[*tuple[Any, ...]]
+
+
+class Text(sa.TypeDecorator[str]):
+    """Text in which a NUL from an imported file, which PostgreSQL refuses, becomes U+FFFD."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and value.replace("\0", "\ufffd")
+
+
+class Instant(sa.TypeDecorator[datetime]):
+    """An aware time, stored and returned in UTC."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        assert value is None or value.tzinfo, "an instant needs a time zone"
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def id_column() -> sa.Column[int]:
+    return sa.Column("id", sa.Integer, primary_key=True)
+
+
+def required(name: str, kind: Any, *rest: Any, **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, *rest, nullable=False, **options)
+
+
+def reference(name: str, table: str | sa.Table, **options: Any) -> sa.Column[int]:
+    """A foreign key to `table`'s id. It is required unless `nullable=True`."""
+    target = f"{table}.id" if isinstance(table, str) else table.c.id
+    return sa.Column(name, sa.Integer, sa.ForeignKey(target), **{"nullable": False, **options})
+
+
+def insert(db: sa.Connection, table: sa.Table, /, **values: Any) -> int:
+    """Insert one row, and return its id."""
+    return int(db.execute(table.insert().returning(table.c.id), values).scalar_one())
+
+
+def insert_many(db: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:
+    if rows:
+        db.execute(table.insert(), rows)
+
+
+def upsert(
+    db: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]], *, replace: bool = True
+) -> None:
+    """Insert rows. One whose primary key exists is replaced, or without `replace` left alone."""
+    if not rows:
+        return
+    statement: Any
+    if db.dialect.name == "sqlite":
+        from sqlalchemy.dialects import sqlite
+
+        statement = sqlite.insert(table)
+    else:
+        from sqlalchemy.dialects import postgresql
+
+        statement = postgresql.insert(table)
+    others = {name: statement.excluded[name] for name in rows[0] if not table.c[name].primary_key}
+    if replace and others:
+        db.execute(statement.on_conflict_do_update(table.primary_key, set_=others), rows)
+    else:
+        db.execute(statement.on_conflict_do_nothing(), rows)
+
+
+def count(db: sa.Connection, query: Query) -> int:
+    """How many rows a query has."""
+    counting = sa.select(sa.func.count()).select_from(query.order_by(None).subquery())
+    return db.execute(counting).scalar_one()
+
+
+def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    """Slices small enough for an IN list on either engine."""
+    for start in range(0, len(items), 5000):
+        yield items[start : start + 5000]
+
+
+def update(db: sa.Connection, table: sa.Table, row_id: int, /, **values: Any) -> None:
+    if values:
+        db.execute(table.update().where(table.c.id == row_id), values)
+
+
+def update_many(db: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:
+    """Update the row that each `id` names. All must set the same columns."""
+    if rows:
+        statement = table.update().where(table.c.id == sa.bindparam("row_id"))
+        renamed = [{"row_id" if k == "id" else k: v for k, v in row.items()} for row in rows]
+        db.execute(statement, renamed)

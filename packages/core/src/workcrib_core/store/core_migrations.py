@@ -1,0 +1,34 @@
+"""The steps that made the core's tables. A released step never changes: add another."""
+
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sa
+
+from workcrib_core.store.columns import Instant, Text, id_column, reference, required
+
+if TYPE_CHECKING:
+    from alembic.operations import Operations
+
+
+def first_tables(op: "Operations") -> None:
+    op.create_table(
+        "projects", id_column(), required("name", Text), required("key", Text, unique=True)
+    )
+    op.create_table(
+        "events",
+        id_column(),
+        required("type", Text),
+        reference("project_id", "projects", nullable=True),
+        required("user_id", Text),
+        required("at", Instant),
+        required("summary", Text),
+        required("payload", sa.JSON),
+        sa.Index("events_by_type", "type", "id"),
+        sa.Index("events_by_time", "at"),
+    )
+    op.create_table(
+        "cursors", sa.Column("owner", Text, primary_key=True), required("event_id", sa.Integer)
+    )
+
+
+MIGRATIONS = [first_tables]
