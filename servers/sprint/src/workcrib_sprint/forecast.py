@@ -1,0 +1,131 @@
+"""When the remaining work will be done, at the pace that the history shows."""
+
+from bisect import bisect_left, bisect_right
+from datetime import date, timedelta
+from itertools import count, islice
+from statistics import median
+from typing import Any
+
+import sqlalchemy as sa
+
+from workcrib_core import Call, NotFoundError, UserError
+from workcrib_core.errors import counted
+from workcrib_sprint import backlog, simulation, sprints
+from workcrib_sprint.cycle_time import percentile
+from workcrib_sprint.models import Forecast
+from workcrib_sprint.tables import stories
+
+FEWEST_STORIES, FEWEST_DAYS = 5, 10
+
+
+def of(
+    call: Call,
+    sprint_id: int | None,
+    remaining_points: float | None,
+    label: str | None,
+    by_date: date | None,
+    window_days: int,
+) -> Forecast:
+    if sum(each is not None for each in (sprint_id, remaining_points, label)) > 1:
+        raise UserError("Give only one of sprintId, remainingPoints and label.")
+    risks = []
+    points: list[float | None] = [remaining_points] if remaining_points else []
+    if remaining_points is None:
+        sprint = None if label else sprints.find(call, sprint_id)
+        by_date = by_date or (sprint.end_date if sprint else None)
+        chosen = stories.c.sprint_id == sprint.id if sprint else backlog.labelled(label or "")
+        work = _select(call, stories.c.points, stories.c.status).where(chosen)
+        rows = call.db.execute(work).all()
+        if label and not rows:
+            raise NotFoundError(f"No story in project {call.project.name} has the label {label}.")
+        points = [row.points for row in rows if row.status != "done"]
+        if blocked := sum(row.status == "blocked" for row in rows):
+            risks.append(f"Blocked now: {counted(blocked, 'story', 'stories')}.")
+    if label or remaining_points:
+        risks.append("This assumes that the team works on nothing else, and that scope holds.")
+
+    days, finished = _history(call, window_days)
+    sizes = [size for _, size in finished if size is not None]
+    # Points mean little where most of the finished or the remaining stories have none.
+    estimated = sum(each is not None for each in points)
+    in_points = 2 * len(sizes) >= len(finished) and 2 * estimated >= len(points)
+    if remaining_points and finished and not (in_points and any(sizes)):
+        raise UserError("Most finished stories have no points. Forecast a sprint or a label.")
+    usual = median(sizes) if sizes else 0
+
+    def weight(size: float | None) -> float:
+        return 1 if not in_points else usual if size is None else size
+
+    if in_points and sizes and estimated < len(points):
+        unestimated = counted(len(points) - estimated, "story", "stories")
+        risks.append(f"Unestimated, and taken at the usual {usual:g} points: {unestimated}.")
+    result = Forecast(
+        remaining=sum(map(weight, points)),
+        unit="points" if in_points else "stories",
+        **dict.fromkeys(["p50", "p85", "p95", "probability"]),
+        by_date=by_date,
+        window_start=days[0] if days else None,
+        window_end=days[-1] if days else None,
+        sample_days=len(days),
+        sample_stories=len(finished),
+        basis=f"{simulation.TRIALS:,} seeded trials over the daily throughput of the window.",
+        risks=risks,
+    )
+    if not points:
+        result.basis = "Nothing remains."
+        result.p50 = result.p85 = result.p95 = call.today
+        result.probability = 1 if by_date else None
+    elif len(finished) < FEWEST_STORIES or len(days) < FEWEST_DAYS:
+        result.basis = (
+            f"The history is too thin for a forecast: it needs {FEWEST_STORIES} finished stories "
+            f"and {FEWEST_DAYS} working days within the last {window_days} days (windowDays)."
+        )
+        result.risks.insert(0, "Too little history.")
+    else:
+        throughput = [0.0] * len(days)
+        for day, size in finished:  # work finished on a day off counts for the next working day
+            throughput[min(bisect_left(days, day), len(days) - 1)] += weight(size)
+        _simulate(call, result, throughput)
+    return result
+
+
+def _select(call: Call, *columns: Any) -> Any:
+    return sa.select(*columns).where(stories.c.project_id == call.project.id, ~stories.c.archived)
+
+
+def _history(call: Call, window_days: int) -> tuple[list[date], list[tuple[date, float | None]]]:
+    """The window's working days up to yesterday, and the day and size of each story finished.
+
+    The window starts no earlier than the project's work did, or idle days would be made up.
+    """
+    calendar, column = call.calendar, stories.c
+    firsts = _select(call, sa.func.min(column.started_at), sa.func.min(column.done_at))
+    began = min(filter(None, call.db.execute(firsts).one()), default=call.now)
+    first = max(calendar.day_of(began), call.today - timedelta(days=window_days))
+    within = _select(call, column.done_at, column.points).where(
+        column.done_at >= calendar.start_of(first), column.done_at < calendar.start_of(call.today)
+    )
+    finished = [(calendar.day_of(at), points) for at, points in call.db.execute(within)]
+    return calendar.working_days(first, call.today - timedelta(days=1)), finished
+
+
+def _simulate(call: Call, result: Forecast, throughput: list[float]) -> None:
+    needed = simulation.days_needed(throughput, result.remaining)
+    # Today counts as a working day only while most of it lies ahead.
+    first = 0 if call.local(call.now).hour < 12 else 1
+    coming = (call.today + timedelta(days=n) for n in count(first))
+    days = list(islice(filter(call.calendar.works_on, coming), simulation.HORIZON))
+
+    def day(share: float) -> date | None:
+        number = percentile(needed, share) or 1
+        return days[int(number) - 1] if number <= len(days) else None
+
+    result.p50, result.p85, result.p95 = day(0.5), day(0.85), day(0.95)
+    if result.p95 is None:
+        result.risks.append("At this pace the work may take over three years.")
+    if result.sample_stories < 4 * FEWEST_STORIES:
+        result.risks.append(f"The history is short: {result.sample_stories} finished stories.")
+    if result.by_date:
+        result.probability = bisect_right(needed, bisect_right(days, result.by_date)) / len(needed)
+        if result.probability < 0.85:
+            result.risks.insert(0, f"It may well not be done by {result.by_date}.")

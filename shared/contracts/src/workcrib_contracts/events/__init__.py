@@ -1,0 +1,1 @@
+"""Event models, one module for each server that owns them."""
