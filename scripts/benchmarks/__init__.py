@@ -1,0 +1,1 @@
+"""The benchmark. Each module with a `run(bench)` is a group of workloads."""
