@@ -1,5 +1,6 @@
 """The `workcrib-NAME` commands: a script that points at `workcrib_cli.scripts:NAME` serves NAME."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -14,3 +15,7 @@ def __getattr__(name: str) -> Callable[[], None]:
     if name.startswith("_"):
         raise AttributeError(name)
     return partial(serve, name.replace("_", "-"))
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])
