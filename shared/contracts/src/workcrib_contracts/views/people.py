@@ -7,7 +7,7 @@ from sqlalchemy import column, select, table
 from workcrib_core import Call
 from workcrib_core.store.columns import Text
 
-# Every name of every member, the user id among them.
+# Every name of every member, the user id among them. Any change to it emits `AliasesChanged`.
 aliases = table(
     "team_aliases_view",
     column("key", Text),  # casefolded
