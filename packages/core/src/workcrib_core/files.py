@@ -3,6 +3,7 @@
 import os
 import secrets
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
 
 from workcrib_core.errors import UserError, did_you_mean, shortened
@@ -74,8 +75,10 @@ class Files:
                 raise UserError(f"{given} belongs to git or to a host, so no tool may write it.")
         return path
 
-    def write(self, given: str | Path, content: str | bytes, *, overwrite: bool = False) -> Path:
-        """Write the whole file or nothing, and make the folders above it."""
+    def write(
+        self, given: str | Path, content: str | bytes | Iterable[bytes], *, overwrite: bool = False
+    ) -> Path:
+        """Write the whole file or nothing, and make the folders above it. It may come in pieces."""
         path = self.writable(given)
         if path.is_dir():
             raise UserError(f"{path} is a folder. Give the name of a file.")
@@ -90,14 +93,14 @@ class Files:
         return (path.relative_to(self.base) if path.is_relative_to(self.base) else path).as_posix()
 
 
-def write_atomically(path: Path, content: bytes, mode: int | None = None) -> None:
+def write_atomically(path: Path, content: bytes | Iterable[bytes], mode: int | None = None) -> None:
     """Replace `path` in one step. Without `mode`, an existing file keeps its permissions."""
     if mode is None and path.exists():
         mode = path.stat().st_mode & 0o777
     draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
         with open(draft, "xb", opener=lambda name, how: os.open(name, how, mode or 0o666)) as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
         if mode is not None:
