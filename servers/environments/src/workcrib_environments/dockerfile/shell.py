@@ -1,0 +1,58 @@
+"""Splits a shell script into its simple commands, well enough to see what is run and how."""
+
+import re
+from typing import NamedTuple
+
+_TOKEN = re.compile(
+    r"""#.*|(?P<operator>&&|\|\||[|;&()\n])"""
+    r"""|(?P<word>(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.|[<>]&|[^\s|;&()])++)"""
+)
+_QUOTED = re.compile(r""""((?:[^"\\]|\\.)*+)"|'([^']*+)'""")
+_LEAD_IN = re.compile(r"\w+=.*|if|then|else|elif|do|while|until|!|\{|time|env|exec", re.DOTALL)
+
+
+class Command(NamedTuple):
+    program: str
+    arguments: list[str]
+    is_piped: bool = False  # into the next command
+    by_sudo: bool = False
+
+    @classmethod
+    def of(cls, words: list[str], is_piped: bool = False) -> "Command":
+        start = 0
+        while start < len(words) and (
+            _LEAD_IN.fullmatch(words[start])
+            or words[start] == "sudo"
+            or words[start].startswith("-")
+        ):
+            start += 1
+        program, *arguments = words[start:] or [""]
+        program = program.rpartition("/")[2]
+        if program.startswith("python") and arguments[:2] == ["-m", "pip"]:
+            program, arguments = "pip", arguments[2:]
+        return cls(
+            re.sub(r"^pip[\d.]+$", "pip", program), arguments, is_piped, "sudo" in words[:start]
+        )
+
+    def has(self, *words: str) -> bool:
+        """Whether it has any of these arguments. `-y` is found in `-qy` too."""
+        letters = {word[1] for word in words if len(word) == 2 and word[0] == "-"}
+        return any(
+            each in words or (letters and re.fullmatch(r"-[a-zA-Z]+", each) and letters & set(each))
+            for each in self.arguments
+        )
+
+
+def unquoted(word: str) -> str:
+    return _QUOTED.sub(lambda found: found[0][1:-1], word)
+
+
+def commands(script: str) -> list[Command]:
+    found, words = [], []
+    for token in _TOKEN.finditer(script.replace("\\\n", "") + "\n"):
+        if token["word"]:
+            words.append(unquoted(token["word"]))
+        elif token["operator"] and words:
+            found.append(Command.of(words, token["operator"] == "|"))
+            words = []
+    return found

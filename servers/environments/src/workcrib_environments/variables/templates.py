@@ -1,0 +1,69 @@
+"""A .env file less its secrets: comments, order and harmless settings stay."""
+
+import re
+from pathlib import Path
+
+from workcrib_environments.disclosure import harmless, looks_random, names_a_secret
+from workcrib_environments.variables import dotenv
+from workcrib_formats.secrets import MASK, redact
+
+# A variable that was commented out. A quoted value may run on through later comment lines.
+_DISABLED = re.compile(
+    r"""(?P<head>(?:#[ \t]*+(?:export +)?[\w.-]++|(?<![\w])[A-Z][A-Z0-9_]++)[ \t]*+=[ \t]*+)"""
+    r"""(?P<value>"[^"]*+"|'[^']*+'|.*)"""
+)
+_WORD = re.compile(r"""[^\s"'`,;()<>]++""")
+_LOCAL_URL = re.compile(r"[\w+:]+//(?:[\w-]*|127\.0\.0\.1|0\.0\.0\.0)(?:[:/].*)?")
+
+
+def template_of(path: Path) -> tuple[str, int]:
+    """The template, and how many variables it has."""
+    file = dotenv.read(path, exact=True)
+    hidden = {
+        each.value
+        for name, each in file.variables.items()
+        if len(each.value) >= (4 if names_a_secret(name) else 8)
+        and (names_a_secret(name) or not each.value.isalpha())
+        and harmless(name, each.value) is None
+    }
+    parts, done = [], 0
+    strays = set(file.strays)
+    for entry in sorted(file.entries + file.strays, key=lambda each: each.start):
+        parts.append(_comments(file.text[done : entry.start], hidden))
+        done = entry.end
+        if entry in strays:
+            continue
+        kept = _default(entry.name, entry.written or "")
+        # Compose would take a comment after a bare `NAME=` for the value.
+        is_commented = file.text[done : done + 1] not in ("", "\n")
+        quote = entry.quote if kept else '"' if is_commented else ""
+        parts += [file.text[entry.start : entry.value_start], quote, kept, quote]
+    parts.append(_comments(file.text[done:], hidden))
+    return "".join(parts), len({entry.name for entry in file.entries})
+
+
+def _default(name: str, value: str) -> str:
+    """A template is committed, so it keeps no address of a real host either."""
+    if harmless(name, value) != value:
+        return ""
+    is_address = "://" in value or re.search(r"(?i)\.[a-z]|(?:\d+\.){3}", value)
+    return (
+        value
+        if not is_address or _LOCAL_URL.fullmatch(value if "://" in value else f"x://{value}")
+        else ""
+    )
+
+
+def _comments(text: str, hidden: set[str]) -> str:
+    if "#" not in text:
+        return text
+
+    def disabled(found: re.Match[str]) -> str:
+        name = found["head"].strip("#= \t").split()[-1]
+        return found["head"] + _default(name, found["value"])
+
+    def word(found: re.Match[str]) -> str:
+        is_secret = found[0] in hidden or found[0].rstrip(".") in hidden or looks_random(found[0])
+        return "#" * found[0].startswith("#") + MASK if is_secret else found[0]
+
+    return _WORD.sub(word, redact(_DISABLED.sub(disabled, text)))
