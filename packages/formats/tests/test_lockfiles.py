@@ -4,7 +4,13 @@ import pytest
 from packaging.utils import canonicalize_name
 
 from workcrib_core.errors import UserError
-from workcrib_formats.lockfiles import CARGO, find_lockfiles, read_lockfile, read_manifest
+from workcrib_formats.lockfiles import (
+    CARGO,
+    Registries,
+    find_lockfiles,
+    read_lockfile,
+    read_manifest,
+)
 
 NPM_HOST = "https://" + ".".join(["registry", "npmjs", "org"])
 PYPI_HOST = "https://" + ".".join(["pypi", "org"])
@@ -257,7 +263,9 @@ require (
 replace example.com/a v1.0.0 => example.com/fork v1.1.0
 replace example.com/b => ../b
 """
-    assert summary(project({"go.mod": text}), go_private=["*.com/firm"]) == [
+    assert summary(
+        project({"go.mod": text}), registries=Registries({"GOPRIVATE": "*.com/firm"})
+    ) == [
         "example.com/b v1.0.0 local direct",
         "example.com/firm/c/v2 v2.0.0 private direct",
         "example.com/fork v1.1.0 public example.com/a indirect",

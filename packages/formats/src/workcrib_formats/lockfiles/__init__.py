@@ -1,7 +1,7 @@
 """The packages that lockfiles pin, and the dependencies that manifests declare.
 
 for path in find_lockfiles(folder):
-    for package in read_lockfile(path, within=folder).packages:
+    for package in read_lockfile(path, within=folder, registries=Registries(env)).packages:
         if package.origin == "public" and package.version: ...  # may go to an advisory API
 for path in find_manifests(folder):
     read_manifest(path, within=folder).dependencies
@@ -24,6 +24,7 @@ from workcrib_formats.lockfiles.records import (
     Origin,
     Package,
 )
+from workcrib_formats.lockfiles.registries import Registries
 
 __all__ = [
     "CARGO",
@@ -35,6 +36,7 @@ __all__ = [
     "Manifest",
     "Origin",
     "Package",
+    "Registries",
     "find_lockfiles",
     "find_manifests",
     "read_lockfile",

@@ -59,7 +59,7 @@ def read_lockfile(file: File) -> Lockfile:
     roots: list[tuple[int, bool | None]] = []
     for place, entry in enumerate(entries):
         packages[place] = Package(
-            CARGO, entry["name"], entry["version"], _origin(entry.get("source"))
+            CARGO, entry["name"], entry["version"], _origin(entry.get("source"), file)
         )
         needed = [p for wanted in entry.get("dependencies", []) for p in places[wanted]]
         if "source" in entry:
@@ -71,8 +71,10 @@ def read_lockfile(file: File) -> Lockfile:
     return Lockfile("cargo", classified(packages, needs, roots))
 
 
-def _origin(source: str | None) -> Origin:
+def _origin(source: str | None, file: File) -> Origin:
     if source is None:
         return "local"
     kind, _, address = source.partition("+")
-    return "git" if kind == "git" else "public" if origin_of(address) == "public" else "private"
+    if kind == "git":
+        return "git"
+    return "public" if origin_of(address, file) == "public" else "private"

@@ -2,12 +2,13 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from workcrib_core.errors import UserError
 from workcrib_formats import folders, jsonc
+from workcrib_formats.lockfiles.registries import Registries
 from workcrib_formats.textfiles import read_text
 
 MAX_BYTES = 50_000_000
@@ -17,6 +18,7 @@ MAX_BYTES = 50_000_000
 class File:
     path: Path
     within: Path  # no file outside this resolved folder is read on its behalf
+    registries: Registries
 
     def text(self) -> str:
         text = read_text(self.path, MAX_BYTES).replace("\r\n", "\n").replace("\r", "\n")
@@ -37,13 +39,13 @@ class File:
     def beside(self, relative: str) -> Self | None:
         path = self.path.parent / relative
         allowed = path.is_file() and path.resolve().is_relative_to(self.within)
-        return type(self)(path, self.within) if allowed else None
+        return replace(self, path=path) if allowed else None
 
     def below(self, name: str) -> dict[str, Self]:
         """The files of this name in and under this file's folder, by their relative folder."""
         wanted = re.compile(rf"(?:(.*)/)?{re.escape(name)}")
         return {
-            match[1] or "": type(self)(self.path.parent / path, self.within)
+            match[1] or "": replace(self, path=self.path.parent / path)
             for path in folders.list_files(self.path.parent)
             if path.endswith(name) and (match := wanted.fullmatch(path))
         }

@@ -1,9 +1,8 @@
 """Which file is which lockfile or manifest, and the reader for each."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,6 +12,7 @@ from workcrib_formats.lockfiles import cargo, go, npm, pnpm, python, requirement
 from workcrib_formats.lockfiles.files import File
 from workcrib_formats.lockfiles.graph import distinct
 from workcrib_formats.lockfiles.records import Lockfile, Manifest
+from workcrib_formats.lockfiles.registries import Registries
 
 _LOCKFILES: dict[str, Callable[[File], Lockfile]] = {
     "package-lock.json": npm.read_lockfile,
@@ -55,23 +55,26 @@ def find_manifests(folder: Path) -> list[Path]:
 
 
 def read_lockfile(
-    path: Path, *, within: Path | None = None, go_private: Sequence[str] = ()
+    path: Path, *, within: Path | None = None, registries: Registries | None = None
 ) -> Lockfile:
     """The packages that a lockfile pins, each version once. Its name says which format it has.
 
-    The manifests and registry settings beside it are read too, but no file outside `within`,
-    which defaults to its folder. Settings in the user's home are not read, so a registry that is
-    named only there is not seen. Nor does go.mod say which modules are private: give the
-    patterns of GOPRIVATE as `go_private`.
+    The manifests and registry settings around it are read too, but no file outside `within`,
+    which defaults to its folder. Give `registries` before you trust a "public" origin: a private
+    registry may be named only in the user's home or environment.
     """
-    readers = _LOCKFILES | {"go.mod": partial(go.read_lockfile, private=go_private)}
-    lockfile = _read(path, within, readers, "lockfile")
-    return replace(lockfile, packages=distinct(lockfile.packages))
+    registries = registries or Registries()
+    lockfile = _read(path, within, registries, _LOCKFILES, "lockfile")
+    packages = (
+        replace(p, origin="private") if p.origin == "public" and registries.keeps_private(p) else p
+        for p in lockfile.packages
+    )
+    return replace(lockfile, packages=distinct(packages))
 
 
 def read_manifest(path: Path, *, within: Path | None = None) -> Manifest:
     """The dependencies that a manifest declares. No file outside `within` is read for it."""
-    return _read(path, within, _MANIFESTS, "manifest")
+    return _read(path, within, Registries(), _MANIFESTS, "manifest")
 
 
 def _usual_name(path: str) -> str:
@@ -88,12 +91,16 @@ def _find(folder: Path, names: Collection[str]) -> list[Path]:
 
 
 def _read(
-    path: Path, within: Path | None, readers: Mapping[str, Callable[[File], Result]], what: str
+    path: Path,
+    within: Path | None,
+    registries: Registries,
+    readers: Mapping[str, Callable[[File], Result]],
+    what: str,
 ) -> Result:
     if (reader := readers.get(_usual_name(path.as_posix()))) is None:
         raise UserError(f"{path.name} is not a supported {what}. Give {listed(readers, 'or')}.")
     try:
-        return reader(File(path, (within or path.parent).resolve()))
+        return reader(File(path, (within or path.parent).resolve(), registries))
     except (
         AttributeError,
         LookupError,

@@ -21,7 +21,7 @@ _DIRECTIVES = {
 _INTERNAL_DOMAINS = (".internal", ".local", ".corp", ".lan", ".intranet", ".home", ".test")
 
 
-def read_lockfile(file: File, private: Sequence[str] = ()) -> Lockfile:
+def read_lockfile(file: File) -> Lockfile:
     directives = list(_directives(file))
     replacements = {
         tuple(words[: words.index("=>")]): words[words.index("=>") + 1 :]
@@ -40,7 +40,7 @@ def read_lockfile(file: File, private: Sequence[str] = ()) -> Lockfile:
                     GO,
                     name if version else asked,
                     version[0] if version else wanted,
-                    _origin(name, private) if version else "local",
+                    _origin(name, file.registries.go_private) if version else "local",
                     installed_as=(asked,) if version and name != asked else (),
                     direct=not indirect,
                     specifier=wanted,

@@ -85,7 +85,7 @@ def read_poetry(file: File) -> Lockfile:
     for place, entry in enumerate(entries):
         source = entry.get("source", {})
         kinds: dict[str, Origin] = {"git": "git", "directory": "local", "file": "local"}
-        origin = kinds.get(source["type"]) or origin_of(source["url"]) if source else "public"
+        origin = kinds.get(source["type"]) or origin_of(source["url"], file) if source else "public"
         groups = entry.get("groups") or ([entry["category"]] if "category" in entry else None)
         dev = "main" not in groups if groups else None
         packages[place] = Package(
@@ -141,7 +141,7 @@ def read_uv(file: File) -> Lockfile:
         if not is_root:
             address = source.get("registry") or source.get("url")
             origin: Origin = (
-                origin_of(address) if address else "git" if "git" in source else "local"
+                origin_of(address, file) if address else "git" if "git" in source else "local"
             )
             packages[place, ""] = Package(PYPI, entry["name"], entry.get("version"), origin)
     roots += [(node, True) for references in dev_lists for node in nodes(references)]

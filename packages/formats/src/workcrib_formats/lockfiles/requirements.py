@@ -57,7 +57,7 @@ class _Reading:
                 else:
                     self.unread.append(f"{place} includes a file that is not in the project.")
             elif option in _INDEX_OPTIONS:
-                self.other_index |= origin_of(value.strip("\"'")) != "public"
+                self.other_index |= origin_of(value.strip("\"'"), file) != "public"
             elif option in ("", "-e", "--editable"):
                 try:
                     package = _package(re.split(r"\s--?[a-zA-Z]", value)[0].strip(), bool(option))
@@ -70,7 +70,8 @@ class _Reading:
 
 
 def read_lockfile(file: File) -> Lockfile:
-    reading = _Reading()
+    indexes = file.registries.python_indexes
+    reading = _Reading(other_index=any(origin_of(each, file) != "public" for each in indexes))
     reading.read(file)
     # `# via -r requirements.in` and `# via shop (pyproject.toml)` mark a direct one.
     marks = [bool(re.search(r"-r |\(\S+\.\w+\)", note)) for _, note in reading.found]
@@ -79,7 +80,7 @@ def read_lockfile(file: File) -> Lockfile:
         replace(
             package,
             direct=True if marked or not note else False if says_which else None,
-            # pip may take any package from any index that the file names.
+            # pip may take any package from any index that the file or its settings name.
             origin="private"
             if reading.other_index and package.origin == "public"
             else package.origin,
