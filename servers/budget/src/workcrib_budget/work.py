@@ -1,0 +1,58 @@
+"""The stories and tasks that entries are booked on. They are the sprint server's."""
+
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+
+from workcrib_contracts.views.sprint import sprints, standings, stories, tasks
+from workcrib_core import Call, NotFoundError, UserError
+from workcrib_core.store.columns import Query, Row
+
+ALONE = "The sprint server is not installed, so story and task ids are kept as plain numbers."
+
+
+def link(call: Call, story_id: int | None, task_id: int | None) -> tuple[int | None, int | None]:
+    """The checked story and task. A task brings its story, and a story its project."""
+    if not (story_id or task_id) or not call.has("sprint"):
+        return story_id, task_id
+    if task_id:
+        owner = call.db.execute(sa.select(tasks.c.story_id).where(tasks.c.id == task_id)).scalar()
+        if not owner:
+            raise NotFoundError(f"No task {task_id}. get-story lists a story's tasks.")
+        if story_id not in (None, owner):
+            raise UserError(f"Task {task_id} is in story {owner}, not {story_id}. Give only one.")
+        story_id = owner
+    query = sa.select(stories.c.project_id).where(stories.c.id == story_id)
+    if not (project_id := call.db.execute(query).scalar()):
+        raise NotFoundError(f"No story {story_id}. get-backlog lists the stories.")
+    call.follow(project_id, f"Story {story_id}")
+    return story_id, task_id
+
+
+def require(call: Call, what: str) -> None:
+    if not call.has("sprint"):
+        raise UserError(
+            f"{what} come from the sprint server, which is not installed. Install workcrib-sprint."
+        )
+
+
+def sprint(call: Call, sprint_id: int) -> Row:
+    if not (row := call.db.execute(sa.select(sprints).where(sprints.c.id == sprint_id)).first()):
+        raise NotFoundError(f"No sprint {sprint_id}. list-sprints shows them all.")
+    call.follow(row.project_id, f"Sprint {sprint_id}")
+    return row
+
+
+def memberships() -> sa.Subquery:
+    """Each story with each sprint that it was worked in, or is planned for."""
+    planned: Query = sa.select(stories.c.id.label("story_id"), stories.c.sprint_id)
+    held = sa.select(standings.c.story_id, standings.c.sprint_id)
+    return sa.union(planned.where(stories.c.sprint_id.is_not(None)), held).subquery()
+
+
+def titles(call: Call, of: str, ids: Iterable[int]) -> dict[int, str]:
+    if not call.has("sprint"):
+        return {}
+    view = stories if of == "story" else tasks
+    query = sa.select(view.c.id, view.c.title).where(view.c.id.in_(list(ids)))
+    return {row.id: row.title for row in call.db.execute(query)}
