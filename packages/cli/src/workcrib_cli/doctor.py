@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from workcrib_cli import display, hosts
+from workcrib_cli import display, hosts, sharing
 from workcrib_cli.host_files import HostFile
 from workcrib_core import Call, __version__, registry
 from workcrib_core.context import Context
@@ -25,6 +25,7 @@ def doctor() -> int:
         "you": lambda: f"{call.user}, in {call.zone}",
         "folders": lambda: listed(call.files.roots) or "none: workcrib config add roots FOLDER",
         "store": partial(_store, call),
+        "shared process": sharing.status,
         "git": lambda: call.programs.find("git") or "not found, so repositories cannot be read",
         **{f"server {name}": partial(_server, name) for name in registry.names()},
         **dict(_hosts()),

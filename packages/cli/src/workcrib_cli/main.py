@@ -7,10 +7,19 @@ from workcrib_core import __version__, registry
 from workcrib_core.errors import UserError
 
 COMMANDS = {
+    "demo": ("demo:demo", "Run a sprint on a scratch store, and print its review."),
     "list": ("listing:list_", "List the servers, or one server's tools."),
     "call": ("calling:call", "Call a tool."),
     "install": ("installing:install", "Add servers to a host."),
     "uninstall": ("installing:uninstall", "Remove servers from a host."),
+    "serve": ("serving:serve", "Serve over HTTP, in one process."),
+    "token": ("tokens:token", "Create, list and revoke personal tokens."),
+    "access": ("tokens:access", "Show and change roles and rules."),
+    "backup": ("backups:backup", "Copy the store to a file."),
+    "restore": ("backups:restore", "Replace the store with a backup."),
+    "export": ("backups:export", "Write the whole store as JSON Lines."),
+    "store": ("backups:store", "Move the store to PostgreSQL."),
+    "stop": ("sharing:stop", "End the shared process."),
     "config": ("config:app", "Show and change the settings."),
     "doctor": ("doctor:doctor", "Check that everything works."),
 }

@@ -1,5 +1,6 @@
 """The `Call`: all that a tool may know of its caller, the settings, the clock and the store."""
 
+import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import UTC, date, datetime
@@ -8,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, get_args
 from zoneinfo import ZoneInfo
 
-from workcrib_core import workers
+from workcrib_core import access, registry, workers
 from workcrib_core.context import Context
 from workcrib_core.days import Calendar
-from workcrib_core.errors import UserError
+from workcrib_core.errors import RefusedError, UserError
 from workcrib_core.events import Event
 from workcrib_core.files import Files
 from workcrib_core.programs import Programs, harmless
@@ -47,7 +48,7 @@ class Call(ExitStack):
         self.context = context
         self.writes = writes
         self.progress = progress or Progress()
-        self.settings = Settings(context.env, context.home)
+        self.settings = Settings(context.env, context.home, team=bool(context.caller))
         self.project_name: str | None = None  # as the caller gave it
         self.images: list[bytes] = []  # PNGs to send with the result
         self.links: list[Link] = []  # resources to point to
@@ -56,13 +57,21 @@ class Call(ExitStack):
 
     @cached_property
     def user(self) -> str:
+        if self.context.caller:
+            return self.context.caller.user
         env = self.context.env
         login = env.get("USER") or env.get("LOGNAME") or env.get("USERNAME") or "me"
         return self.settings[USER] or _git_user(self.folder, *harmless(env).items()) or login
 
     def acting_for(self, user_id: str | None) -> str:
         """Whose act a tool records: the `userId` that it was given, or else the caller."""
-        return user_id or self.user
+        caller = self.context.caller
+        if caller and user_id and user_id.casefold() != caller.user.casefold():
+            if caller.role != "admin":
+                rule = "only an admin may act for another"
+                raise RefusedError(f"You are {caller.user}, and {rule}.", rule)
+            return user_id
+        return self.user if caller else user_id or self.user
 
     @cached_property
     def now(self) -> datetime:
@@ -91,7 +100,10 @@ class Call(ExitStack):
 
     @cached_property
     def _workspace(self) -> list[Path]:
-        if given := self.settings[FOLDER] or self.context.env.get("CLAUDE_PROJECT_DIR"):
+        if self.context.caller:  # the launcher's own folder is none of their business
+            return [root.expanduser().resolve() for root in self.settings[ROOTS]] or [Path(os.sep)]
+        given = self.settings[FOLDER] or self.context.env.get("CLAUDE_PROJECT_DIR")
+        if given and "${" not in str(given):  # a host with no folder open may leave its variable
             return [Path(given).expanduser().resolve()]
         return [folder.resolve() for folder in self.context.workspace or [self.context.cwd]]
 
@@ -105,7 +117,8 @@ class Call(ExitStack):
         env = self.context.env
         user_home = Path(env.get("HOME") or env.get("USERPROFILE") or Path.home()).resolve()
         default = [folder for folder in self._workspace if not user_home.is_relative_to(folder)]
-        return Files(self.folder, self.settings[ROOTS] or default, self.context.home)
+        roots = self.settings[ROOTS] or default
+        return Files(self.folder, roots, self.context.home, self.settings.in_force(ROOTS).name)
 
     @property
     def programs(self) -> Programs:
@@ -118,9 +131,13 @@ class Call(ExitStack):
         return workers.run(job, seconds=seconds, progress=self.progress)
 
     def _assert_unlocked(self) -> None:
-        assert not (self.writes and "db" in self.__dict__), "do slow work before using call.db"
+        assert not self.holds_lock, "do slow work before using call.db"
 
     # The store
+
+    @property
+    def holds_lock(self) -> bool:
+        return self.writes and "db" in self.__dict__
 
     @cached_property
     def db(self) -> "Connection":
@@ -138,8 +155,14 @@ class Call(ExitStack):
         self.callback(self.db.rollback)
 
     def has(self, server: str) -> bool:
-        """Whether that server's published views are in the store."""
-        return migrations.is_present(self.db, server)
+        """Whether that server's published views are in the store, and the caller may read them."""
+        return migrations.is_present(self.db, server) and self.may_read(server)
+
+    def may_read(self, server: str) -> bool:
+        if not self.context.caller:
+            return True
+        owners = [each for each in registry.servers(self.context) if each.name == server]
+        return all(access.decide_reading(self.context, each).allowed for each in owners)
 
     def emit(self, *events: Event) -> None:
         """Log events in this transaction. The installed servers' reactions run at once."""

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from workcrib_core.access import Caller
 from workcrib_core.settings import home_of
 
 
@@ -17,6 +18,8 @@ class Context:
     workspace: tuple[Path, ...] = ()  # the folders that the host has open
     now: datetime | None = None  # stops the clock
     servers: tuple[str, ...] | None = None  # acts as if only these were installed
+    caller: Caller | None = None  # None is the owner, who has local rights
+    read_only: bool = False
 
     @classmethod
     def of_process(cls) -> "Context":
@@ -24,4 +27,4 @@ class Context:
 
     @cached_property
     def home(self) -> Path:
-        return home_of(self.env)
+        return self.cwd / home_of(self.env)

@@ -5,17 +5,19 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
+from workcrib_core import access, registry, workers
 from workcrib_core import progress as progress_module
-from workcrib_core import registry, workers
 from workcrib_core.call import Call
 from workcrib_core.context import Context
-from workcrib_core.errors import NotFoundError, UserError, did_you_mean, shortened
+from workcrib_core.errors import NotFoundError, RefusedError, UserError, did_you_mean, shortened
 from workcrib_core.progress import Progress
 from workcrib_core.replies import Reply
 from workcrib_core.resources import Resource, Turn
+from workcrib_core.schemas import Schema
 from workcrib_core.server import Server
-from workcrib_core.settings import ALLOW_CODE_EXECUTION
-from workcrib_core.store import log
+from workcrib_core.settings import ALLOW_CODE_EXECUTION as CODE
+from workcrib_core.store import audit, log
+from workcrib_core.tools import Tool
 
 logger = logging.getLogger("workcrib")
 
@@ -35,15 +37,14 @@ def call_tool(
         raise NotFoundError(f"{server.name} has no tool named {shortened(name)}.{hint}")
     progress = progress or Progress()
     try:
-        if tool.traits.get("runs_code") and not Call(context).settings[ALLOW_CODE_EXECUTION]:
-            raise UserError(
-                f"{name} runs your code, which is off by default. The user can allow it with: "
-                f"workcrib config set {ALLOW_CODE_EXECUTION.name} true"
-            )
+        admit(context, tool, arguments)
         if seconds := tool.traits.get("worker"):
             job = partial(_in_worker, context, server.name, name, dict(arguments))
             return workers.run(job, seconds=seconds, progress=progress, topic=server.name)
         return _run(context, server, name, arguments, progress)
+    except RefusedError as error:
+        _audit_apart(context, name, arguments, tool.arguments.schema, error.rule)
+        return Reply.error(str(error))
     except UserError as error:
         return Reply.error(str(error))
     except OSError as error:
@@ -52,6 +53,18 @@ def call_tool(
     except Exception:
         logger.exception("%s failed", name)
         return Reply.error(INTERNAL_ERROR)
+
+
+def admit(context: Context, tool: Tool, arguments: Mapping[str, Any]) -> None:
+    """Raise RefusedError unless this caller may make this call."""
+    if not (decision := access.decide(context, tool, arguments)).allowed:
+        raise RefusedError(f"{tool.name} is refused: {decision.rule}.", decision.rule)
+    if tool.traits.get("runs_code") and not (settings := Call(context).settings)[CODE]:
+        raise RefusedError(
+            f"{tool.name} runs your code, which is off by default. The user can allow it with: "
+            f"workcrib config set {settings.in_force(CODE).name} true",
+            "running code is not allowed",
+        )
 
 
 def _in_worker(context: Context, server: str, name: str, arguments: dict[str, Any]) -> Reply:
@@ -65,7 +78,34 @@ def _run(
     with _begin(context, server, writes=tool.writes, progress=progress) as call:
         reply = tool.run(call, arguments)
         progress.check()
-        return reply
+        if call.holds_lock:
+            audit.record(call, name, audit.outline(arguments, tool.arguments.schema))
+            return reply
+    if not tool.only_reads(arguments):
+        _audit_apart(context, name, arguments, tool.arguments.schema)
+    return reply
+
+
+def _audit_apart(
+    context: Context,
+    action: str,
+    arguments: Mapping[str, Any],
+    schema: Schema,
+    refusal: str | None = None,
+) -> None:
+    """Audit what has no transaction to share. It has happened, so it is reported in any case."""
+    try:
+        with Call(context, writes=True) as call:
+            audit.record(call, action, audit.outline(arguments, schema), refusal)
+    except (UserError, OSError) as error:
+        logger.warning("%s was not audited: %s", action, error)
+
+
+def _begin_reading(context: Context, server: Server, what: str) -> Call:
+    if not (decision := access.decide_reading(context, server)).allowed:
+        _audit_apart(context, what, {}, {"properties": {}}, decision.rule)
+        raise RefusedError(f"{what} is refused: {decision.rule}.", decision.rule)
+    return _begin(context, server)
 
 
 def _begin(context: Context, server: Server, **options: Any) -> Call:
@@ -84,7 +124,7 @@ def read_resource(context: Context, servers: Iterable[Server], uri: str) -> tupl
     # sprint://current is not sprint://{id}
     for server, resource in sorted(offered, key=lambda each: each[1].is_template):
         if (arguments := resource.match(uri)) is not None:
-            with _begin(context, server) as call:
+            with _begin_reading(context, server, resource.uri) as call:
                 return resource, resource.read(call, arguments)
     hint = did_you_mean(uri[:200], (resource.uri for _, resource in offered))
     raise NotFoundError(f"No resource {shortened(uri)}.{hint}")
@@ -98,7 +138,7 @@ def get_prompt(
     if name not in owners:
         raise NotFoundError(f"No prompt named {shortened(name)}.{did_you_mean(name[:100], owners)}")
     prompt = owners[name].prompts[name]
-    with _begin(context, owners[name]) as call:
+    with _begin_reading(context, owners[name], name) as call:
         return prompt.description, prompt.render(call, arguments)
 
 
@@ -109,6 +149,6 @@ def complete(
     for server in servers:
         offered = {**server.prompts, **{resource.uri: resource for resource in server.resources}}
         if reference in offered:
-            with _begin(context, server) as call:
+            with _begin_reading(context, server, reference) as call:
                 return offered[reference].complete(call, argument, typed)
     return []

@@ -12,6 +12,17 @@ class NotFoundError(UserError):
     """No record has the id or name that was asked for."""
 
 
+class RefusedError(UserError):
+    """The caller is not allowed this. `rule` goes to the audit trail, so it quotes no input."""
+
+    def __init__(self, message: str, rule: str) -> None:
+        super().__init__(message, rule)
+        self.message, self.rule = message, rule
+
+    def __str__(self) -> str:
+        return self.message
+
+
 class TimeLimitError(UserError):
     """The work was stopped at its time limit."""
 

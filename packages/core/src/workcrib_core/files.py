@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
-from workcrib_core.errors import UserError, did_you_mean, shortened
+from workcrib_core.errors import RefusedError, UserError, did_you_mean, shortened
 
 # A write to any of these could make git or a host run a command.
 _GUARDED_FOLDERS = {
@@ -20,7 +20,8 @@ _GUARDED_ENDINGS = (
 
 
 class Files:
-    def __init__(self, folder: Path, roots: list[Path], home: Path) -> None:
+    def __init__(self, folder: Path, roots: list[Path], home: Path, setting: str = "roots") -> None:
+        self.setting = setting
         self.base = folder
         self.roots = [root.expanduser().resolve() for root in roots]
         self.home = home.resolve()
@@ -34,13 +35,15 @@ class Files:
         """The real path, links followed, if it is allowed. It need not exist."""
         path = Path(os.path.realpath(self.base / os.path.expanduser(given)))  # noqa: PTH111
         if path.is_relative_to(self.home):
-            raise UserError(f"{given} is in Workcrib's own folder, which no tool may touch.")
+            message = f"{given} is in Workcrib's own folder, which no tool may touch."
+            raise RefusedError(message, "Workcrib's own folder")
         if not self.allows(path):
             folder = path if os.path.isdir(path) else path.parent  # noqa: PTH112
-            raise UserError(
+            raise RefusedError(
                 f"{shortened(str(given), 300)} is outside the allowed folders "
                 f"({', '.join(map(str, self.roots)) or 'none yet'}). The user can allow it with: "
-                f"workcrib config add roots {shlex.quote(str(folder))}"
+                f"workcrib config add {self.setting} {shlex.quote(str(folder))}",
+                "outside the allowed folders",
             )
         return path
 
@@ -72,7 +75,8 @@ class Files:
         for each in (path, self.base / given):
             name = each.as_posix().casefold()
             if _GUARDED_FOLDERS.intersection(name.split("/")) or name.endswith(_GUARDED_ENDINGS):
-                raise UserError(f"{given} belongs to git or to a host, so no tool may write it.")
+                message = f"{given} belongs to git or to a host, so no tool may write it."
+                raise RefusedError(message, "a file of git or of a host")
         return path
 
     def write(

@@ -12,7 +12,7 @@ from anyio import from_thread, to_thread
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 
-from workcrib_core import __version__, dispatch
+from workcrib_core import __version__, access, dispatch
 from workcrib_core.context import Context
 from workcrib_core.errors import CancelledError, UserError
 from workcrib_core.progress import Progress
@@ -70,7 +70,12 @@ class _Handlers:
             raise MCPError(types.INTERNAL_ERROR, dispatch.INTERNAL_ERROR) from None
 
     async def list_tools(self, request: Request, _: object) -> types.ListToolsResult:
-        tools = [tool.definition for tool in self.server.tools.values()]
+        context = await self.context_of(request) if request.request else None  # only over HTTP
+        tools = [
+            tool.definition
+            for tool in self.server.tools.values()
+            if not context or access.decide(context, tool, {}).allowed
+        ]
         return types.ListToolsResult.model_validate({"tools": tools})
 
     async def call_tool(

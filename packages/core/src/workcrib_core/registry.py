@@ -62,4 +62,5 @@ def tool(name: str, context: Context | None = None) -> "Tool":
 
 def settings() -> dict[str, Setting[Any]]:
     own = [setting for server in servers() for setting in server.settings]
-    return {setting.name: setting for setting in CORE_SETTINGS + own}
+    team = [setting.for_team for setting in CORE_SETTINGS + own if setting.local]
+    return {setting.name: setting for setting in CORE_SETTINGS + own + team}

@@ -7,7 +7,7 @@ from a repository.
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -31,6 +31,12 @@ class Setting(Generic[Value]):
     about: str
     secret: bool = False
     separator: str = ","  # between the entries of a list in a variable
+    local: bool = False  # grants access to this machine, so personal tokens get `for_team` instead
+
+    @cached_property
+    def for_team(self) -> "Setting[Value]":
+        about = f"As {self.name}, for callers with a personal token."
+        return replace(self, name=f"team_{self.name}", about=about, local=False)
 
     @property
     def variable(self) -> str:
@@ -80,8 +86,20 @@ ROOTS = Setting[list[Path]](
     [],
     "The folders that tools may read and write. Default: the workspace.",
     separator=os.pathsep,
+    local=True,
 )
-ALLOW_CODE_EXECUTION = Setting("allow_code_execution", bool, False, "Let tools run your code.")
+ALLOW_CODE_EXECUTION = Setting(
+    "allow_code_execution", bool, False, "Let tools run your code.", local=True
+)
+HTTP_TOKEN = Setting[str | None](
+    "http_token", str, None, "Your token for `workcrib serve`, made on its first run.", secret=True
+)
+IDLE_SECONDS = Setting[float](
+    "idle_seconds",
+    Annotated[float, Field(ge=0)],
+    300,
+    "How long the shared process outlives its last connection.",
+)
 
 CORE_SETTINGS: list[Setting[Any]] = [
     DATABASE_URL,
@@ -93,12 +111,14 @@ CORE_SETTINGS: list[Setting[Any]] = [
     FOLDER,
     ROOTS,
     ALLOW_CODE_EXECUTION,
+    HTTP_TOKEN,
+    IDLE_SECONDS,
 ]
 
 
 def home_of(env: Mapping[str, str]) -> Path:
     if given := env.get("WORKCRIB_HOME"):
-        return Path(given).expanduser().absolute()
+        return Path(given).expanduser()
     from platformdirs import user_data_path
 
     return user_data_path("workcrib", appauthor=False)
@@ -107,8 +127,9 @@ def home_of(env: Mapping[str, str]) -> Path:
 class Settings:
     """The settings as they stand now: an edit of the file counts from the next call."""
 
-    def __init__(self, env: Mapping[str, str], home: Path) -> None:
+    def __init__(self, env: Mapping[str, str], home: Path, *, team: bool = False) -> None:
         self.env = env
+        self.team = team
         self.path = home / "settings.toml"
 
     @cached_property
@@ -121,7 +142,12 @@ class Settings:
         except (OSError, ValueError) as error:
             raise UserError(f"Cannot read {self.path}: {error}. Mend or remove it.") from None
 
+    def in_force(self, setting: Setting[Value]) -> Setting[Value]:
+        """The setting that counts for this caller, which is the one for an error to name."""
+        return setting.for_team if self.team and setting.local else setting
+
     def __getitem__(self, setting: Setting[Value]) -> Value:
+        setting = self.in_force(setting)
         if given := self.env.get(setting.variable):
             return setting.parse(given, setting.variable)
         if setting.name in self.entries:
@@ -134,7 +160,7 @@ class Settings:
 
         from workcrib_core.files import write_atomically
 
-        document = tomlkit.parse(self.path.read_text("utf-8-sig") if self.entries else "")
+        document = tomlkit.parse(self.path.read_text("utf-8-sig") if self.path.exists() else "")
         if value is None:
             document.pop(setting.name, None)
         else:

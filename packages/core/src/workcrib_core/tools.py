@@ -28,6 +28,7 @@ class Traits(TypedDict, total=False):
     idempotent: bool  # a repeat changes nothing more
     network: bool  # reaches outside services
     runs_code: bool  # runs the user's code, so a setting must allow it
+    admin: bool  # on a team server, only for admins
     app: str  # the ui:// resource that shows the result
 
 

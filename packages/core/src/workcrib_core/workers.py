@@ -30,18 +30,21 @@ _IDLE_SECONDS = 120
 _slots = threading.BoundedSemaphore(MOST_WORKERS)
 _lock = threading.Lock()
 _idle: list["_Worker"] = []
+_alive: set["_Worker"] = set()
 
 
 class _Worker:
     def __init__(self) -> None:
+        imports = {name: os.environ[name] for name in ("PYTHONPATH",) if name in os.environ}
         # -P keeps the working directory, which may be anyone's repository, off the import path.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "workcrib_core.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=harmless(os.environ) | {"OPENBLAS_NUM_THREADS": "1"},
+            env=harmless(os.environ) | {"OPENBLAS_NUM_THREADS": "1"} | imports,
             start_new_session=True,
         )
+        _alive.add(self)
         self.topics: set[str] = set()
         self.rested_at = 0.0
         self.messages: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
@@ -75,6 +78,7 @@ class _Worker:
         raise TimeLimitError(f"The work was stopped after {seconds:g} seconds. Try less at once.")
 
     def end(self) -> None:
+        _alive.discard(self)
         if sys.platform != "win32" and self.process.returncode is None:
             with suppress(OSError):
                 os.killpg(self.process.pid, signal.SIGKILL)  # with the programs that it started
@@ -119,9 +123,14 @@ def _take(topic: str) -> _Worker:
     return _Worker()
 
 
-def _retire(rested_for: float) -> None:
+def end_all() -> None:
+    for worker in list(_alive):
+        worker.end()
+
+
+def _retire() -> None:
     with _lock:
-        for worker in [each for each in _idle if time.monotonic() - each.rested_at >= rested_for]:
+        for worker in [each for each in _idle if time.monotonic() - each.rested_at > _IDLE_SECONDS]:
             _idle.remove(worker)
             worker.end()
 
@@ -131,7 +140,7 @@ def _start_retiring() -> None:
     def forever() -> None:
         while True:
             time.sleep(_IDLE_SECONDS / 4)
-            _retire(_IDLE_SECONDS)
+            _retire()
 
     threading.Thread(target=forever, daemon=True).start()
-    atexit.register(_retire, 0)
+    atexit.register(end_all)

@@ -35,3 +35,37 @@ cursors = sa.Table(
     sa.Column("owner", Text, primary_key=True),
     required("event_id", sa.Integer),
 )
+accounts = sa.Table(
+    "accounts",
+    metadata,
+    sa.Column("key", Text, primary_key=True),
+    required("user_id", Text),
+    required("role", Text),
+)
+tokens = sa.Table(
+    "tokens",
+    metadata,
+    id_column(),
+    required("account", Text, sa.ForeignKey("accounts.key")),
+    required("digest", Text, unique=True),
+    required("created_at", Instant),
+    sa.Column("revoked_at", Instant),
+)
+rules = sa.Table(
+    "rules",
+    metadata,
+    sa.Column("subject", Text, primary_key=True),
+    sa.Column("pattern", Text, primary_key=True),
+    required("allow", sa.Boolean),
+)
+audit = sa.Table(
+    "audit",
+    metadata,
+    id_column(),
+    required("at", Instant),
+    required("user_id", Text),
+    required("tool", Text),
+    required("allowed", sa.Boolean),
+    sa.Column("rule", Text),
+    required("arguments", sa.JSON),
+)

@@ -6,6 +6,7 @@ from sqlalchemy import column, select, table
 
 from workcrib_core import Call
 from workcrib_core.store.columns import Text
+from workcrib_core.store.migrations import is_present
 
 # Every name of every member, the user id among them. Any change to it emits `AliasesChanged`.
 aliases = table(
@@ -16,7 +17,7 @@ aliases = table(
 
 
 def _known(call: Call) -> dict[str, str]:
-    if not call.has("team"):
+    if not is_present(call.db, "team"):  # who is who holds for every caller, whatever their rights
         return {}
     return {row.key: row.user_id for row in call.db.execute(select(aliases))}
 
