@@ -1,3 +1,9 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from benchmarks.wire import Wire
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -9,3 +15,48 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def workcrib(crib):
+    """Runs the real command in the crib's workspace, and checks its exit status."""
+
+    def run(*words, status=0, stdin=""):
+        command = [Path(sys.executable).with_name("workcrib"), *map(str, words)]
+        options = {"env": crib.env, "cwd": crib.folder, "text": True, "capture_output": True}
+        done = subprocess.run(command, input=stdin, timeout=300, **options)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout if status == 0 else done.stdout + done.stderr
+
+    return run
+
+
+@pytest.fixture
+def launch(crib):
+    """Starts `workcrib serve` on a free port. The process has its address as `url`."""
+    crib.env["WORKCRIB_HTTP_TOKEN"] = "owner-token"
+
+    def start(*options):
+        command = [Path(sys.executable).with_name("workcrib"), "serve", "--port", "0", *options]
+        process = subprocess.Popen(
+            command, env=crib.env, cwd=crib.folder, stdout=subprocess.PIPE, text=True
+        )
+        crib.enter_context(process)
+        crib.callback(process.terminate)
+        process.url = process.stdout.readline().split()[-1]
+        return process
+
+    return start
+
+
+@pytest.fixture
+def wire(crib):
+    """Starts a server's own command, and talks to it over stdio."""
+
+    def start(server, cwd=None, **env):
+        command = [Path(sys.executable).with_name(f"workcrib-{server}")]
+        started = Wire(command, crib.env | env, cwd or crib.folder)
+        crib.callback(started.close)
+        return started
+
+    return start

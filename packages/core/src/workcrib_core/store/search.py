@@ -38,10 +38,12 @@ class Index:
 
     def put(self, db: sa.Connection, records: Mapping[int, Sequence[str]]) -> None:
         """Index up to four texts under each id, the most telling first."""
-        if not records:
+        self.put_terms(db, {key: [*map(words.terms, texts)] for key, texts in records.items()})
+
+    def put_terms(self, db: sa.Connection, split: Mapping[int, list[list[str]]]) -> None:
+        if not split:
             return
-        self.remove(db, list(records))
-        split = {key: [words.terms(text) for text in texts] for key, texts in records.items()}
+        self.remove(db, list(split))
         rows: list[tuple[Any, ...]]
         if db.dialect.name == "sqlite":
             statement = f"INSERT INTO {self.name} (rowid, a, b, c, d) VALUES (?, ?, ?, ?, ?)"

@@ -1,0 +1,44 @@
+import json
+
+import pytest
+
+
+@pytest.fixture
+def filled(crib):
+    crib.call("create-sprint", name="One", startDate="2025-03-03", endDate="2025-03-14")
+    crib.call("create-story", title="Fix parseDate", description="Im Café", sprintId=1)
+    return crib
+
+
+def titles(crib, **filters):
+    return [each["title"] for each in crib.items("get-backlog", includeSprints=True, **filters)]
+
+
+@pytest.mark.store
+def test_a_backup_comes_back_whole_while_servers_run(filled, workcrib):
+    exported = workcrib("export")
+    workcrib("backup", "saved.db")
+    assert "exists" in workcrib("backup", "saved.db", status=1)
+    filled.call("create-story", title="Later")
+    assert "before-restore" in workcrib("restore", "saved.db")
+
+    assert workcrib("export") == exported
+    assert titles(filled, query="parse cafe") == ["Fix parseDate"]
+    assert filled.call("create-story", title="Next")["id"] == 2
+    tables = {json.loads(line)["table"] for line in exported.splitlines()}
+    assert {"versions", "events", "audit", "sprint_changes"} <= tables
+
+
+def test_a_file_that_is_no_backup_changes_nothing(filled, workcrib):
+    assert "not a Workcrib backup" in workcrib("restore", filled.write("x.db", "text"), status=1)
+    assert titles(filled) == ["Fix parseDate"]
+
+
+def test_a_sqlite_store_moves_to_postgresql_whole(filled, workcrib, postgres_url):
+    exported = workcrib("export")
+    workcrib("store", "copy", postgres_url)
+    assert "already holds" in workcrib("store", "copy", postgres_url, status=1)
+    filled.env["WORKCRIB_DATABASE_URL"] = postgres_url
+    assert workcrib("export") == exported
+    assert titles(filled, query="parse") == ["Fix parseDate"]
+    assert filled.call("create-story", title="Next")["id"] == 2

@@ -1,0 +1,82 @@
+import os
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from workcrib_cli import hosts
+from workcrib_cli.main import run
+from workcrib_core import UserError
+from workcrib_formats import jsonc
+
+USER_FILES = {
+    "claude-desktop": (".config/Claude/claude_desktop_config.json", "mcpServers"),
+    "claude-code": (".claude.json", "mcpServers"),
+    "cursor": (".cursor/mcp.json", "mcpServers"),
+    "vscode": (".config/Code/User/mcp.json", "servers"),
+    "codex": (".codex/config.toml", "mcp_servers"),
+    "gemini": (".gemini/settings.json", "mcpServers"),
+    "windsurf": (".codeium/windsurf/mcp_config.json", "mcpServers"),
+    "zed": (".config/zed/settings.json", "context_servers"),
+}
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.platform", "linux")
+    monkeypatch.setattr(os, "environ", {"HOME": str(tmp_path), "WORKCRIB_HTTP_TOKEN": "hunter2"})
+    (tmp_path / "shop").mkdir()
+    monkeypatch.chdir(tmp_path / "shop")
+    return tmp_path
+
+
+@pytest.mark.parametrize("host", USER_FILES)
+def test_install_and_uninstall_keep_all_else_in_the_file(home, host):
+    name, key = USER_FILES[host]
+    path = home / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    before = f'{{\n  // mine\n  "{key}": {{\n    "other": {{"command": "x"}}\n  }}\n}}\n'
+    if host == "codex":
+        before = f'# mine\n[{key}.other]\ncommand = "x"\n'
+    path.write_text(before)
+
+    run(["install", host, "sprint"])
+    text = path.read_text()
+    entries = (tomllib.loads if host == "codex" else jsonc.loads)(text)[key]
+    assert list(entries) == ["other", "workcrib-sprint"]
+    assert Path(entries["workcrib-sprint"]["command"]).is_absolute()
+    assert "mine" in text
+    assert "hunter2" not in text
+    assert "shop" not in text
+
+    run(["install", host, "sprint"])
+    assert [backup.read_text() for backup in path.parent.glob("*.bak")] == [before]
+    run(["uninstall", host])
+    assert path.read_text().strip() == before.strip()
+
+
+def test_only_a_project_install_pins_the_folder_and_the_project(home):
+    run(["install", "vscode", "sprint", "--project"])
+    entry = jsonc.read(home / "shop/.vscode/mcp.json")["servers"]["workcrib-sprint"]
+    assert entry["type"] == "stdio"
+    assert entry["env"] == {"WORKCRIB_FOLDER": str(home / "shop"), "WORKCRIB_PROJECT": "shop"}
+
+
+def test_print_writes_nothing_and_a_tool_limit_is_named(home, capsys, monkeypatch):
+    monkeypatch.setitem(hosts.HOSTS, "cursor", replace(hosts.HOSTS["cursor"], tool_limit=10))
+    run(["install", "cursor", "sprint", "--print"])
+    printed = capsys.readouterr()
+    assert list(jsonc.loads(printed.out)["mcpServers"]) == ["workcrib-sprint"]
+    assert "17 tools, and Cursor takes 10" in printed.err
+    assert not (home / ".cursor").exists()
+
+
+def test_a_broken_file_or_an_unknown_server_changes_nothing(home):
+    (path := home / ".claude.json").write_text('{"mcpServers": ')
+    with pytest.raises(UserError, match="left alone"):
+        run(["install", "claude-code"])
+    assert path.read_text() == '{"mcpServers": '
+    with pytest.raises(UserError, match="Did you mean sprint"):
+        run(["install", "zed", "sprint", "sprnt"])
+    assert not (home / ".config").exists()
