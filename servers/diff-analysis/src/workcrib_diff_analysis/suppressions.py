@@ -1,0 +1,49 @@
+"""Comments that turn a finding off: ours, and those of the usual linters."""
+
+import re
+
+from workcrib_diff_analysis.catalog import Hit, Rule
+from workcrib_diff_analysis.subjects import Subject
+
+# Strings are matched only to be passed over.
+_MARK = re.compile(
+    r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|"""
+    r"(?:#|//|/\*|--|<!--)\s*(?P<tool>workcrib[:-] ?ignore|noqa|nolint|#?nosec|nosemgrep|NOSONAR"
+    r"|NOPMD|eslint-disable(?:-next)?-line|pylint: ?disable|pragma: allowlist secret"
+    r"|gitleaks:allow)"
+    r"(?:(?:[:=\[]\s*|(?<=-line) +)(?P<names>[\w@][\w@/-]*(?:\s*,\s*[\w@/-]+)*))?",
+    re.IGNORECASE,
+)
+_FILE_MARK = re.compile(
+    r"\s*(?:# ?(?:ruff|flake8): ?noqa|/\* ?eslint-disable(?!-))"
+    r":? ?(?P<names>[\w@][\w@/-]*(?:\s*,\s*[\w@/-]+)*)?"
+)
+_TOP_LINES = 30
+
+
+def is_suppressed(subject: Subject, hit: Hit) -> bool:
+    """By a comment on the finding's lines, alone on the line above, or at the top of the file."""
+    rule = hit.rule
+    for number in range(hit.line - 1, hit.end + 1):
+        line = subject.lines.get(number, "")
+        for mark in (each for each in _MARK.finditer(line[-2000:]) if each["tool"]):
+            stands_alone = not line[: mark.start()].strip(" \t{")
+            if (number >= hit.line or stands_alone) and _covers(mark["tool"], mark["names"], rule):
+                return True
+    marks = (_FILE_MARK.match(subject.lines.get(number, "")) for number in range(1, _TOP_LINES))
+    return any(mark and _covers("linter", mark["names"], rule) for mark in marks)
+
+
+def _covers(tool: str, names: str | None, rule: Rule) -> bool:
+    tool = tool.lower().lstrip("#")
+    if tool.startswith(("pragma", "gitleaks")):
+        return rule.id == "secret"
+    if tool in ("nosec", "nosemgrep"):
+        return rule.topic == "security"
+    if names is None:
+        # Turning a linter off says nothing about a secret or a conflict.
+        return rule.language != "any" or tool.startswith("workcrib")
+    known = {rule.id, *rule.ruff, *rule.aliases, "all"}
+    if rule.topic == "security":
+        known.add("gosec")
+    return any(name.rpartition("/")[2] in known for name in re.split(r"\s*,\s*", names))
