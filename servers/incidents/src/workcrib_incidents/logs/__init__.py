@@ -1,0 +1,15 @@
+"""Reads logs in bulk: bytes to lines (`reading`), to `entries`, to `groups`.
+
+Work on each line is done by Polars. Python sees only the distinct messages of each batch.
+"""
+
+import os
+
+from workcrib_core import lazy_submodules
+
+# Each thread holds a block and its own compiled patterns, so memory would grow with the machine.
+THREADS = min(os.cpu_count() or 1, 2)
+os.environ.setdefault("POLARS_MAX_THREADS", str(THREADS))
+os.environ.setdefault("POLARS_ENGINE_AFFINITY", "in-memory")  # a batch is small already
+
+__getattr__ = lazy_submodules(__name__)

@@ -1,0 +1,200 @@
+"""A log as batches of entries: each a first line and the lines that continue it."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import polars as pl
+
+from workcrib_core import UserError
+from workcrib_core.progress import Progress
+from workcrib_incidents.logs import THREADS, fields, layout, sieve, templates, traces
+from workcrib_incidents.logs import grammar as g
+from workcrib_incidents.logs.fields import TEXT
+from workcrib_incidents.logs.grammar import native
+from workcrib_incidents.logs.models import Scope
+from workcrib_incidents.logs.reading import COLOUR, Log
+from workcrib_incidents.logs.times import Clock
+
+Given = TypeVar("Given")
+Made = TypeVar("Made")
+
+BATCH = 2 << 20  # bytes of lines that are parsed together
+LONGEST_ENTRY = 2000  # lines. Of a longer one, the first and the last half of these are read.
+
+
+class Reader:
+    def __init__(self, path: Path, scope: Scope, progress: Progress) -> None:
+        self.log = Log(path, progress)
+        self.scope = scope
+        self.lines = 0  # so far
+        self.undated = 0  # entries that `since` or `until` could not judge
+        self._docker = self.log.head.startswith(b'{"log":"') and b'"stream":"' in self.log.head
+        self.layout = layout.learn(self._lines(self.log.head))
+        self.clock = Clock(self.log, scope, self._stamps)
+
+    def batches(self, *, only_trouble: bool = False) -> Iterator[pl.DataFrame]:
+        """Rows of line, end, text, level, time, shape, status, marks and error, in order.
+
+        With `only_trouble`, just the errors and the entries that have a stack trace.
+        """
+
+        def split(block: bytes) -> tuple[int, pl.DataFrame]:
+            lines = self._lines(block).to_frame("text").with_row_index("line", 1)
+            if only_trouble:
+                return len(lines), sieve.without_quiet(lines, self._sure)
+            return len(lines), lines.with_columns(sure=self._sure(lines["text"]))
+
+        dated = False
+        pieces = _in_parallel(split, self.log.blocks())
+        for batch in _in_parallel(self._entries, self._whole(pieces)):
+            if only_trouble:
+                batch = batch.filter(pl.col("error") | pl.col("marks").is_not_null())
+            dated = dated or batch["time"].is_not_null().any()
+            yield self._within_scope(batch)
+        if self.undated and not dated:
+            raise UserError(
+                f"since and until need times, and none could be read in {self.log.path.name}. "
+                + (" ".join(sorted(self.log.notes)) or "Leave them out.")
+            )
+
+    @property
+    def notes(self) -> list[str]:
+        undated = f"Entries without a time, left out by since or until: {self.undated:,}."
+        return sorted(self.log.notes) + [undated] * bool(self.undated)
+
+    def _lines(self, block: bytes) -> pl.Series:
+        if not block.isascii():
+            block = block.decode(errors="replace").encode()
+        guard = b"\n" * (block[:1] in b"x")  # Polars would take "x^" for the start of zlib data
+        lines = pl.read_lines(guard + block).to_series().slice(len(guard))
+        if self._docker:
+            lines = fields.undockered(lines)
+        if self._docker or b"\x1b" in block or b"\0" in block:
+            lines = lines.str.replace_all(COLOUR, "")
+        return lines
+
+    def _stamps(self, block: bytes) -> pl.Series:
+        lines = self._lines(block)
+        firsts = lines.filter(self._sure(lines)).to_frame("text").with_row_index("line")
+        return fields.read(firsts, self.layout)["stamp"]
+
+    def _sure(self, lines: pl.Series) -> pl.Series:
+        """Whether each line starts an entry, whatever stands around it."""
+        clear = ~lines.str.contains(native(traces.MAYBE_PART))
+        return clear & lines.str.contains(native(self.layout.head)) if self.layout.headed else clear
+
+    def _with_starts(self, lines: pl.DataFrame) -> pl.DataFrame:
+        doubt = ~lines["sure"]
+        if not doubt.any():
+            return lines.with_columns(start="sure")
+        starts = TEXT.str.contains(native(f"^{g.CARRIER}?{traces.CRASH}"))
+        if not self.layout.headed:
+            starts |= ~traces.continues(TEXT)
+        elif (doubt & lines["text"].str.contains(native(f"^{g.CARRIER}"))).any():
+            starts |= TEXT.str.contains(native(f"^{g.CARRIER}")) & ~traces.continues(TEXT)
+        near = doubt | doubt.shift(1, fill_value=False) | doubt.shift(-1, fill_value=False)
+        judged = lines.filter(near).lazy().select(pl.col("sure") | starts).collect().to_series()
+        return lines.with_columns(start=lines["sure"].scatter(near.arg_true(), judged))
+
+    def _whole(self, pieces: Iterable[tuple[int, pl.DataFrame]]) -> Iterator[pl.DataFrame]:
+        """Batches of numbered lines that end where an entry does."""
+        held: list[pl.DataFrame] = []
+        size = 0.0
+        for count, piece in pieces:
+            held.append(piece.with_columns(pl.col("line").cast(pl.Int64) + self.lines))
+            self.lines += count
+            if (size := size + piece.estimated_size()) < BATCH:
+                continue
+            lines = self._with_starts(pl.concat(held, rechunk=True))
+            # Whether the very last line starts an entry may depend on the next one.
+            cut = lines["start"].head(-1).arg_true().last() or 0
+            assert isinstance(cut, int)
+            if cut:
+                yield lines.head(cut)
+            rest = lines.slice(cut).drop("start")
+            if len(rest) > LONGEST_ENTRY:
+                rest = pl.concat([rest.head(LONGEST_ENTRY // 2), rest.tail(LONGEST_ENTRY // 2)])
+            held, size = [rest], 0
+        if held:
+            yield self._with_starts(pl.concat(held, rechunk=True))
+
+    def _entries(self, lines: pl.DataFrame) -> pl.DataFrame:
+        lines = lines.filter(TEXT != "").with_row_index("row")
+        opens = pl.col("start") | (pl.col("row") == 0)
+        lines = lines.with_columns(first=pl.when(opens).then("line").forward_fill(), opens=opens)
+        entries = fields.read(lines.filter("opens").select("line", "text", "start"), self.layout)
+        entries = _with_traces(entries, lines)
+        # What stands before the first header, such as a banner, is no entry unless it is a trace.
+        entries = entries.filter(pl.col("start") | pl.col("marks").is_not_null())
+        level, message = pl.col("level"), pl.col("message").fill_null("")
+        troubled = pl.when(level == 0).then(message).str.contains(native(g.TROUBLE))
+        return entries.select(
+            *("line", "end", "text", "level", "status", "marks"),
+            time=self.clock.seconds(entries["stamp"]),
+            shape=templates.shape(message),
+            error=(level >= g.ERROR) | ((level == 0) & (troubled | pl.col("marks").is_not_null())),
+        )
+
+    def _within_scope(self, batch: pl.DataFrame) -> pl.DataFrame:
+        since, until = self.scope.since, self.scope.until
+        if not (since or until):
+            return batch
+        self.undated += batch["time"].null_count()
+        if since:
+            batch = batch.filter(pl.col("time") >= int(since.timestamp()))
+        return batch.filter(pl.col("time") <= until.timestamp()) if until else batch
+
+
+def _with_traces(entries: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
+    """Add each entry's last line, and its trace's marks. Its `text` becomes all of it."""
+    # In a JSON or logfmt line, a trace is a value with escaped line ends.
+    inline = entries.filter("escaped").filter(TEXT.str.contains(native(traces.ESCAPED_FRAME)))
+    entries = entries.with_columns(end="line", marks=pl.lit(None, pl.String))
+    if inline.is_empty() and len(entries) == len(lines):
+        return entries
+    rests = (
+        lines.lazy()
+        .filter(~pl.col("opens"))
+        .select("first", end="line", rest=traces.body(TEXT))
+        .group_by(line="first")
+        .agg(pl.col("end").last(), pl.col("rest"))
+        .with_columns(pl.col("rest").list.join("\n"))
+        .collect()
+    )
+    longer = pl.col("line").is_in(pl.concat([inline["line"], rests["line"]]).implode())
+    some = entries.with_row_index().filter(longer).join(rests, on="line", how="left")
+    values = fields.unescaped(TEXT.str.replace_all(r'(?:": ?|=)"', "\n"))
+    first = traces.body(TEXT)
+    if len(inline):
+        first = pl.when("escaped").then(values).otherwise(first)
+    some = some.select(
+        "index",
+        end=pl.coalesce("end_right", "end"),
+        text=pl.concat_str(TEXT, "rest", separator="\n", ignore_nulls=True),
+        marks=traces.marks(pl.concat_str(first, "rest", separator="\n", ignore_nulls=True)),
+    )
+    real = [each for each in some["marks"].unique() if traces.trace_of(each)]
+    some = some.with_columns(pl.when(pl.col("marks").is_in(real)).then("marks"))
+    names = ("end", "text", "marks")
+    return entries.with_columns(entries[name].scatter(some["index"], some[name]) for name in names)
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    """One for the process, because each thread keeps the patterns that it has compiled."""
+    return ThreadPoolExecutor(THREADS)
+
+
+def _in_parallel(work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
+    """Like `map`, and never more than a few items ahead, so that memory stays level."""
+    ahead: deque[Future[Made]] = deque()
+    for item in items:
+        ahead.append(_pool().submit(work, item))
+        if len(ahead) >= THREADS:
+            yield ahead.popleft().result()
+    while ahead:
+        yield ahead.popleft().result()

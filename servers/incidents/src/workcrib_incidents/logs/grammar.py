@@ -1,0 +1,158 @@
+"""The parts that log lines are made of, as patterns for Polars.
+
+They capture nothing where they can help it, because only then does the engine match at the speed
+of its automaton. Where alternatives overlap, the earlier one wins.
+"""
+
+import re
+from functools import cache
+
+_ASCII = {
+    r"\w": "[[:word:]]",
+    r"\d": "[0-9]",
+    r"\s": "[[:space:]]",
+    r"\S": "[^[:space:]]",
+    r"\b": r"(?-u:\b)",
+}
+
+
+@cache
+def native(pattern: str) -> str:
+    """The pattern with ASCII classes. Unicode ones make a far larger and slower automaton."""
+    return re.sub(r"\\.", lambda escape: _ASCII.get(escape[0], escape[0]), pattern)
+
+
+def either(*patterns: str) -> str:
+    return f"(?:{'|'.join(patterns)})"
+
+
+def uncaptured(pattern: str) -> str:
+    return re.sub(r"\(\?P<\w+>", "(?:", pattern)
+
+
+# Times
+
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+MONTH = either(*MONTHS)
+WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)"
+# Hours ahead of UTC. Names that several zones share, such as CST and IST, are not here.
+ZONES = {
+    "Z": 0,
+    "UTC": 0,
+    "GMT": 0,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "JST": 9,
+    "EST": -5,
+    "EDT": -4,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+    "AEST": 10,
+    "AEDT": 11,
+}
+CLOCK = r"\d\d?:\d\d?:\d\d?"
+_TIME = rf"(?P<clock>{CLOCK})(?:[.,:]\d+)?(?P<half> [AP]M)?"
+_ZONE = rf"(?P<zone> ?[+-][01]\d:?[0-5]\d\b|[+-][01]\d\b| ?{either(*ZONES)}\b)?"
+_Y, _M, _D = r"(?P<year>[12]\d{3})", r"(?P<month>\d\d?)", r"(?P<day>\d\d?)"
+_MM_DD, _NAME = r"(?P<month>[01]\d)(?P<day>[0-3]\d)", rf"(?P<month>{MONTH})"
+DAY_OR_MONTH_FIRST = rf"(?P<first>\d\d?)[/-](?P<second>\d\d?)[/-]{_Y},? {_TIME}{_ZONE}"
+DATED = (
+    rf"{_Y}[-/.]{_M}[-/.]{_D}(?:T|,? +| - ){_TIME}{_ZONE}",  # ISO 8601 and its kin
+    rf"{_D}[-/ ]{_NAME}[-/ ]{_Y}[: ]{_TIME}{_ZONE}",  # web servers, Tomcat, Redis
+    rf"{_NAME} +{_D},? {_Y},? {_TIME}{_ZONE}",  # java.util.logging
+    rf"{_NAME} +{_D} {_TIME}{_ZONE}(?: (?P<year>[12]\d{{3}})\b)?",  # syslog, ctime
+    rf"{_D}\.{_M}\.{_Y},? {_TIME}{_ZONE}",
+    DAY_OR_MONTH_FIRST,
+    rf"(?P<year>\d\d)/{_M}/{_D} {_TIME}",  # log4j's yy/MM/dd
+    rf"[IWEF]?{_Y}{_MM_DD}[-T ]{_TIME}{_ZONE}",
+    rf"[IWEF]{_MM_DD} {_TIME}",  # glog
+    rf"(?P<month>[01]\d)[-./](?P<day>[0-3]\d) {_TIME}",  # logcat
+    rf"(?P<year>(?:20)?\d\d){_MM_DD}[T ](?P<clock>[0-2]\d:?[0-5]\d:?[0-5]\d)(?P<zone>Z)?\b",
+)
+STAMP = either(*map(uncaptured, DATED))
+EPOCH = r"1\d{9}(?:\d{3}){0,3}\b"
+
+# Levels
+
+LEVELS = ("unknown", "trace", "debug", "info", "warn", "error", "fatal")
+ERROR = LEVELS.index("error")
+_SPELLINGS = {
+    "trace": "trace trce trc finest finer verbose vrb silly",
+    "debug": "debug dbug dbg debu fine",
+    "info": "information informational info inf notice",
+    "warn": "warning warn wrn",
+    "error": "error erro err eror severe",
+    "fatal": "fatal fata ftl critical crit emergency emerg alert panic dpanic",
+}
+# Common words, which are levels only in capitals and before a colon, as PostgreSQL writes them.
+_POSTGRES = ("LOG", "STATEMENT", "DETAIL", "HINT", "CONTEXT")
+RANKS = {
+    **{word: LEVELS.index(level) for level, all_ in _SPELLINGS.items() for word in all_.split()},
+    **dict(zip("vtdiwef", (1, 1, 2, 3, 4, 5, 6), strict=True)),
+    **dict.fromkeys([*map(str.lower, _POSTGRES), "success", "http"], 3),
+    "fail": ERROR,
+    # Syslog's severities, then the scale of Bunyan and Pino.
+    **{str(number): rank for number, rank in enumerate((6, 6, 6, 5, 4, 3, 3, 2))},
+    **{str(number): min(number // 10, 6) for number in range(10, 100)},
+}
+_WORDS = " ".join(_SPELLINGS.values()).split()
+CAPITALS = either(*map(str.upper, _WORDS))
+ANY_CASE = either(CAPITALS, *_WORDS, *map(str.title, _WORDS))
+_FACILITY = r"(?:kern|user|daemon|auth|authpriv|cron|mail|syslog|local\d)"
+MARKED_LEVEL = either(
+    rf"(?:\w+\.|\()?{CAPITALS}(?:[\s:|,/)\]]|$)",
+    rf"[\[<] *(?:\w*:)?(?:{ANY_CASE}|[DIWEF]) *[\]>]",
+    rf"{ANY_CASE}(?:\t| *\|)",
+    rf"{either(*_POSTGRES)}:",
+    rf"{_FACILITY}\.{ANY_CASE}\b",
+    rf'(?:level|lvl|severity)="?{ANY_CASE}\b"?',
+    r"\d+ +\d+ [VDIWEF] ",  # logcat, after the process and the thread
+)
+LEADING_LEVEL = either(r"[IWEF]\d{4,8} ", r"\[[DIWEF] ", "fail: ", rf"(?:{STAMP} )?[VDIWEF]/")
+# What makes an error of an entry that has no level.
+TROUBLE = (
+    r"(?:Error|Exception)\b|\b(?i:error|exception|fail(?:ed|ure)|fatal|panic|segfault"
+    r"|out of memory|timed out|connection refused|permission denied)\b"
+)
+
+# Headers
+
+GAP = r"(?:[ \t|]|::)+"
+BRACKETS = either(r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]", r"\([^()]*\)")
+PUNCTUATION = r"[-:*#=>~]+"
+DOTTED = r"[\w$-]+(?:[./][\w$<>-]+)+"
+# A field that is plainly not a word of a message.
+CODED = either(
+    r"\[?\d[^\s|]*",
+    rf"{BRACKETS}:?",
+    r"[^\s|\[(]+\d[^\s|]*",
+    PUNCTUATION,
+    rf"{DOTTED}:?",
+    rf"\[?(?:{MONTH}|{WEEKDAY}),?",
+    r"(?:[A-Z]{2,3}T|UTC|[AP]M)\]?",
+)
+WORD = r"[^\s|\[(]+"
+SERVICE = r"[\w.-]+ +\| "  # of Docker Compose
+_HOST_AND_TAG = r" \S+ [^\s:\[]+(?:(?: [^\s:\[]+){0,3}\[\d+\](?: \([^()]*\))?)?: "
+_ISO = r"\d{4}-\d\d-\d\dT[\d:]{8}"
+SYSLOG = either(
+    rf"(?:<\d+>)?{MONTH} +\d+ {CLOCK}(?:\.\d+)?{_HOST_AND_TAG}",
+    rf"{_ISO}\S* [a-z]\S* [^\s:\[]+\[\d+\]: ",
+    rf"{_ISO}(?:\.\d{{6}})?[+-][\d:]+ [a-z]\S* [^\s:\[]+: ",
+    r"<\d+>1 \S+ \S+ \S+ \S+ \S+ (?:-|(?:\[[^\]]*\])+) ?",
+)
+_RUNTIME = rf"{_ISO}(?:\S* std(?:out|err) [FP] |\.\d{{7,9}}Z )"
+# What a collector puts before every line of a program's output, those of a stack trace too.
+CARRIER = either(rf"{SERVICE}(?:{_RUNTIME})?", _RUNTIME, SYSLOG)
+
+JSON = rf'^{CARRIER}?\{{\s*"'
+LOGFMT = rf'^{CARRIER}?(?:[\w.@-]+=(?:"(?:[^"\\]|\\.)*"|[^\s"]*) +)*(?:level|lvl|msg|time|ts)='
+WEB = either(
+    rf'^{CARRIER}?(?:\S+ ){{3,4}}\[[^\]]+\] "(?:[^"\\]|\\.)*" [1-5]\d\d\b',
+    r"^\[pid: .*? \(HTTP/[\d.]+ [1-5]\d\d",  # uWSGI
+)
+FORMATS = {"json": JSON, "logfmt": LOGFMT, "web": WEB}  # any other line is text

@@ -1,0 +1,157 @@
+import gzip
+import os
+from datetime import UTC, datetime
+
+import pytest
+
+AT = "2025-03-04T09:15:30Z"
+# Each is an error at AT, whose message is "disk is full".
+LINES = [
+    "2025-03-04 09:15:30,120 ERROR disk is full",
+    "2025-03-04 09:15:30,120 - shop - ERROR - disk is full",
+    "2025-03-04T10:15:30.120+01:00 ERROR 71 --- [nio-exec-1] c.shop.Store    : disk is full",
+    "2025-03-04 09:15:30.120 [info-poller] ERROR com.shop.Store - disk is full",
+    "2025-03-04 09:15:30.120 | ERROR    | shop.store:save:12 - disk is full",
+    "2025-03-04 09:15:30.120 +00:00 [ERR] disk is full",
+    "2025-03-04 01:15:30 PST [71] ERROR:  disk is full",
+    "[2025-03-04T09:15:30Z ERROR shop::store] disk is full",
+    "[2025-03-04 09:15:30,120: ERROR/MainProcess] disk is full",
+    "[2025-03-04 09:15:30] production.ERROR: disk is full",
+    "[Tue Mar 04 09:15:30.120 2025] [core:error] [pid 71] disk is full",
+    "E, [2025-03-04T09:15:30.120 #71] ERROR -- : disk is full",
+    "ERROR [main] 2025-03-04 09:15:30,120 Store.java:12 - disk is full",
+    "2025/03/04 09:15:30 [error] 71#71: disk is full",
+    "04-Mar-2025 09:15:30.120 SEVERE [main] com.shop.Store.save disk is full",
+    "04.03.2025 09:15:30 ERROR disk is full",
+    "Mar 04, 2025 9:15:30 AM SEVERE: disk is full",
+    "25/03/04 09:15:30 ERROR Store: disk is full",
+    "250304 091530 71 ERROR shop.Store: disk is full",
+    "E0304 09:15:30.120000      71 store.go:12] disk is full",
+    "03-04 09:15:30.120    71    72 E Store: disk is full",
+    "Mar  4 09:15:30 web1 shop[71]: ERROR disk is full",
+    "<11>Mar  4 09:15:30 web1 shop[71]: disk is full",
+    "<11>1 2025-03-04T09:15:30.120Z web1 shop 71 - - disk is full",
+    "1741079730 ERROR disk is full",
+    "shop-1  | 2025-03-04 09:15:30 \x1b[31mERROR\x1b[0m disk is full",
+    "2025-03-04T09:15:30.120000000Z stderr F ERROR disk is full",
+    '{"log":"ERROR disk is full\\n","stream":"stderr","time":"2025-03-04T09:15:30.12Z"}',
+    '{"level":50,"time":1741079730120,"msg":"disk is full"}',
+    '{"req":{"level":"info"},"severity":"ERROR","ts":1741079730.12,"message":"disk is full"}',
+    '{"@timestamp": "2025-03-04T09:15:30Z", "log": {"level": "error"}, "message": "disk is full"}',
+    'ts=2025-03-04T09:15:30Z note="a level=info b" level=error msg="disk is full"',
+]
+
+
+@pytest.mark.parametrize("line", LINES)
+def test_a_header_gives_its_level_its_time_and_the_message_after_it(crib, line):
+    crib.write("a.log", f"{line}\n{line}\n")
+    saved = datetime(2025, 6, 1, tzinfo=UTC).timestamp()
+    os.utime(crib.folder / "a.log", (saved, saved))
+    [found] = crib.call("find-error-patterns", filePath="a.log")["items"]
+    assert (found["template"], found["count"]) == ("disk is full", 2)
+    assert (found["level"], found["firstSeen"]) == ("error", AT)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "2025-03-04 09:15:30 INFO ERROR count is 0",
+        "2025-03-04 09:15:30 INFO [error] page was shown",
+        "2025-03-04 09:15:30 [error-mailer] INFO sent",
+        "2025-03-04 09:15:30 gunicorn.error INFO Booting after a FATAL error",
+        '{"msg":"\\"level\\":\\"error\\" seen","level":"info"}',
+        'level=info msg="retry after ERROR" error=none',
+        '10.0.0.1 - - [04/Mar/2025:09:15:30 +0000] "GET /ERROR/500 HTTP/1.1" 200 500',
+    ],
+)
+def test_a_word_in_the_message_is_no_level(crib, line):
+    crib.write("a.log", line)
+    assert crib.call("analyze-log-file", filePath="a.log")["levels"] == {"info": 1}
+    assert crib.call("find-error-patterns", filePath="a.log")["total"] == 0
+
+
+def test_entries_without_a_level_are_errors_by_their_words_and_the_reply_says_so(crib):
+    said = ["backup done", "backup failed", "Configuration Notice: none"]
+    crib.write("a.log", "".join(f"Mar  4 09:15:30 web1 cron[7]: {each}\n" for each in said))
+    assert crib.call("analyze-log-file", filePath="a.log")["levels"] == {"unknown": 3}
+    found = crib.call("find-error-patterns", filePath="a.log")
+    assert [each["template"] for each in found["items"]] == ["backup failed"]
+    assert "by their words: 1" in found["notes"][0]
+
+
+def test_requests_group_by_method_path_and_status(crib):
+    requests = [("/api/orders/1?a=b", 502), ("/api/orders/22", 502), ("/api/orders/3", 200)]
+    line = '::1 - - [04/Mar/2025:10:15:30 +0100] "GET {} HTTP/1.1" {} 5 "-" "curl/8"\n'
+    crib.write("a.log", "".join(line.format(*each) for each in requests))
+    assert crib.call("analyze-log-file", filePath="a.log")["statuses"] == {"200": 1, "502": 2}
+    [found] = crib.call("find-error-patterns", filePath="a.log")["items"]
+    assert (found["template"], found["firstSeen"]) == ("GET /api/orders/<*> 502", AT)
+
+
+TEXT = "2025-03-04 09:15:30 INFO café opens\n2025-03-04 09:15:31 ERROR till 4 is stuck\n"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        gzip.compress(TEXT.encode()),
+        TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
+        TEXT.encode("utf-16"),
+        TEXT.rstrip().encode(),
+        b"\0" * 9000 + TEXT.encode(),
+    ],
+    ids=["gzip", "bom-crlf", "utf-16", "no-last-line-end", "truncated-in-use"],
+)
+def test_the_way_a_log_was_saved_changes_nothing(crib, saved):
+    crib.write("clean.log", TEXT)
+    crib.write("saved", saved)
+    for tool in ("analyze-log-file", "find-error-patterns", "tail-log"):
+        assert crib.call(tool, filePath="saved") == crib.call(tool, filePath="clean.log")
+
+
+def test_bad_input_gets_a_clear_error(crib):
+    crib.write("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9)
+    crib.write("cut.gz", gzip.compress(TEXT.encode() * 99)[:-20])
+    for tool in ("analyze-log-file", "find-error-patterns", "tail-log"):
+        assert "binary file" in crib.error(tool, filePath="a.png")
+        assert "damaged gzip" in crib.error(tool, filePath="cut.gz")
+        assert "outside the allowed folders" in crib.error(tool, filePath="../a.log")
+
+
+@pytest.mark.parametrize("text", ["", "\n\n", "  \n"])
+def test_an_empty_log_has_no_entries(crib, text):
+    crib.write("a.log", text)
+    found = crib.call("analyze-log-file", filePath="a.log", outputFilePath="a.csv")
+    assert (found["entries"], found["timeRange"], found["items"]) == (0, None, [])
+    assert crib.call("find-error-patterns", filePath="a.log")["total"] == 0
+
+
+def test_times_without_a_zone_are_the_teams_and_since_and_until_include_their_ends(crib):
+    crib.env["WORKCRIB_TIMEZONE"] = "Europe/Berlin"
+    crib.write("a.log", "".join(f"2025-07-01 09:0{n}:00 INFO tick\n" for n in range(5)))
+    found = crib.call(
+        "analyze-log-file", filePath="a.log", since="2025-07-01T07:01Z", until="2025-07-01T09:03"
+    )
+    assert (found["entries"], found["timeRange"]["start"]) == (3, "2025-07-01T09:01:00+02:00")
+    backwards = {"since": "2025-07-02", "until": "2025-07-01"}
+    assert "before since" in crib.error("analyze-log-file", filePath="a.log", **backwards)
+
+
+def test_syslog_runs_over_new_year(crib):
+    crib.write("a.log", "Dec 31 23:59:59 web1 a: x\nJan  1 00:00:01 web1 a: y\n")
+    saved = datetime(2025, 12, 31, tzinfo=UTC).timestamp() - 86400 * 9
+    os.utime(crib.folder / "a.log", (saved, saved))
+    span = crib.call("analyze-log-file", filePath="a.log")["timeRange"]
+    assert span == {"start": "2024-12-31T23:59:59Z", "end": "2025-01-01T00:00:01Z"}
+
+
+def test_a_date_that_may_be_day_or_month_first_is_not_guessed(crib):
+    crib.write("a.log", "04/03/2025 09:15:30 INFO x\n")
+    found = crib.call("analyze-log-file", filePath="a.log")
+    assert found["timeRange"] is None
+    assert "dateOrder" in found["notes"][0]
+    assert "dateOrder" in crib.error("analyze-log-file", filePath="a.log", since="2025-01-01")
+    told = crib.call("analyze-log-file", filePath="a.log", dateOrder="dmy")
+    crib.write("a.log", "04/03/2025 09:15:30 INFO x\n13/03/2025 09:15:30 INFO x\n")
+    shown = crib.call("analyze-log-file", filePath="a.log")
+    assert told["timeRange"]["start"] == shown["timeRange"]["start"] == AT
