@@ -159,12 +159,14 @@ def test_each_fault_is_found_on_its_line(crib):
     volumes: ["files:/files", "/var/run/docker.sock:/s"]
     enviroment: {}
     env_file: nowhere.env
+    networks:
 """,
     )
     assert not found["valid"]
     assert sorted(rules(found)) == [
         ("circular-dependency", 6),
         ("docker-socket", 12),
+        ("empty-key", 15),
         ("exposed-database", 4),
         ("inline-secret", 5),
         ("invalid-port", 10),
@@ -217,9 +219,10 @@ def test_variables_come_from_the_project_and_never_from_the_server(crib):
 
 def test_an_interpolated_secret_reaches_no_part_of_the_reply(crib, token):
     crib.write(
-        ".env", f"DB_PASSWORD=plainword\nODD=q7Zr2xW9\nIMAGE={token}\nTAG=$DB_PASSWORD\nPIN=4821"
+        ".env",
+        f"DB_PASSWORD=plainword\nODD=q7Zr2xW9\nIMAGE={token}\nTAG=$DB_PASSWORD\nPIN=4821\nWORD=plainword",
     )
-    for name in ("DB_PASSWORD", "ODD", "IMAGE", "TAG", "PIN"):
+    for name in ("DB_PASSWORD", "ODD", "IMAGE", "TAG", "PIN", "WORD"):
         keys = {"image": "a:@", "build": "@", "restart": "@", "ports": ["@:80", "@"]}
         keys |= {
             key: ["@", "x=@", "@:/x"]
@@ -280,3 +283,26 @@ def test_a_large_project_is_counted_whole_and_can_be_read_in_parts(crib):
     assert found["serviceCount"] == 500
     assert "offset" in found["leftOut"]
     assert [each["name"] for each in parse(crib, text, offset=498)["services"]] == ["s498", "s499"]
+
+
+def test_a_service_gets_its_env_files_and_the_name_of_its_project(crib):
+    crib.write(".env", "PORT=81\n")
+    crib.write("web.env", "DEBUG=yes\nWEB_PORT=$PORT\nANYTHING=letmein\n")
+    text = """services:
+  web:
+    image: ${COMPOSE_PROJECT_NAME}-web:1
+    env_file: [web.env, {path: absent.env, required: false}]
+    environment: [DEBUG=no, PORT, UNSET]
+"""
+    [web] = parse(crib, text)["services"]
+    assert web["image"] == "workspace-web:1"
+    assert web["environment"] == {
+        "DEBUG": "no",
+        "WEB_PORT": "81",
+        "ANYTHING": "[redacted]",
+        "PORT": "81",
+        "UNSET": None,
+    }
+    assert parse(crib, text + "name: shop")["services"][0]["image"] == "shop-web:1"
+    crib.write("web.env", "not a variable")
+    assert rules(parse(crib, text)) == [("broken-env-file", 4)]

@@ -90,3 +90,8 @@ def test_a_given_secret_becomes_a_variable(crib):
 def test_what_could_not_start_is_refused(crib, services, message):
     assert message in crib.error("generate-compose", services=services, outputFilePath="c.yaml")
     assert not (crib.folder / "c.yaml").exists()
+
+
+def test_a_prisma_schema_names_its_database(crib):
+    crib.write("prisma/schema.prisma", 'datasource db {\n  provider = "mysql"\n}\n')
+    assert crib.call("generate-compose", directory=".")["services"] == ["mysql"]

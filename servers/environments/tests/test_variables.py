@@ -207,3 +207,9 @@ def test_ignored_files_are_listed_and_links_out_of_the_roots_are_not(crib):
         (".env.example", "example", True, False),
         ("api/prod.env", "prod", False, False),
     ], json.dumps(items)
+
+
+def test_a_template_keeps_references_and_the_comment_of_an_empty_variable(crib):
+    crib.write(".env", "# --== Mail ==--\nA= # optional\nB=${A}\n")
+    result = crib.call("generate-env-template", sourceFilePath=".env")
+    assert result["template"] == '# --== Mail ==--\nA="" # optional\nB=${A}\n'

@@ -48,9 +48,12 @@ _CHANGE_OF_KIND = re.compile(r"(?=\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z](?![a-z]{2}))"
 
 _LOCATOR = _ending(
     "IMAGE IMG TAG VERSION _VER RELEASE REGISTRY REPO REPOSITORY DIGEST SHA NAME PATH DIR "
-    "DIRECTORY FOLDER ROOT HOME LOCATION VOLUME STORAGE DATA FILE NETWORK PORT PROFILE _IP"
+    "DIRECTORY FOLDER ROOT HOME LOCATION VOLUME STORAGE DATA FILE NETWORK PORT PROFILE "
+    "_IP FLAVOR FLAVOUR VARIANT DISTRO BASE ARCH ENV ENVIRONMENT STAGE PROJECT CHANNEL BRANCH ORG "
+    "OWNER PREFIX SUFFIX POLICY RESTART CONTEXT"
 )
-_PLAIN_LOCATOR = re.compile(r"(?:(?:[a-z]{1,12}+|v?\d{1,5}+)?+(?:[/:._~-]|\Z))*+")
+# Under any other name: a port, a version, or plain words that make a path or an image.
+_PLAIN_LOCATOR = re.compile(r"(?=v?\d|.*[/:])(?:(?:v?\d{1,5}+|[a-z]{1,12}+)?+(?:[/:._~-]|\Z))*+")
 
 
 @lru_cache(maxsize=4096)

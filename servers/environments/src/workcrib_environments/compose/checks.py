@@ -6,9 +6,9 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from workcrib_core.errors import did_you_mean
-from workcrib_core.files import Files
 from workcrib_core.models import Finding
 from workcrib_environments.compose import ports
+from workcrib_environments.compose.environment import EnvFiles
 from workcrib_environments.compose.rules import (
     DATABASE_PORTS,
     DATABASES,
@@ -24,7 +24,9 @@ from workcrib_formats import secrets
 Services = Mapping[str, Definition]
 
 
-def check(files: Files, model: dict[Any, Any], services: Services) -> Iterator[tuple[str, Finding]]:
+def check(
+    env_files: EnvFiles, model: dict[Any, Any], services: Services
+) -> Iterator[tuple[str, Finding]]:
     """Each finding for the enabled services, after its service's name, or "" for the project."""
     for key in model:
         if key == "version":
@@ -33,7 +35,8 @@ def check(files: Files, model: dict[Any, Any], services: Services) -> Iterator[t
     for name, service in services.items():
         for finding in (
             *_unknown_keys(service.keys, SERVICE_KEYS),
-            *_faults(files, service),
+            *_faults(service),
+            *env_files.faults(service),
             *_references(service, model, services),
             *_risks(service),
             *_secrets(service),
@@ -51,7 +54,7 @@ def _unknown_keys(keys: dict[Value, Any], known: frozenset[str]) -> Iterator[Fin
             )
 
 
-def _faults(files: Files, service: Definition) -> Iterator[Finding]:
+def _faults(service: Definition) -> Iterator[Finding]:
     name, keys = service.name, service.keys
     if not (service.image or keys.get("build") is not None or keys.get("provider")):
         yield name.finding("no-image", f"{name} has neither an image nor a build.")
@@ -59,20 +62,11 @@ def _faults(files: Files, service: Definition) -> Iterator[Finding]:
         yield keys["network_mode"].finding(
             "network-conflict", f"{name} has both network_mode and networks."
         )
+    for key, node in keys.items():
+        if node is None and key in ("ports", "volumes", "environment", "depends_on", "networks"):
+            yield key.finding("empty-key", f"{name} has `{key}` with nothing under it.")
     for port in service.invalid_ports:
         yield port.finding("invalid-port", f"{name} has an invalid port at `{port.shown}`.")
-    for node in service.items("env_file"):
-        entry = node if isinstance(node, dict) else {"path": node}
-        value, required = scalar(entry.get("path"), name), entry.get("required")
-        path = value.origin.folder / value.replace("\0", "")
-        if (
-            (required is None or scalar(required, name).is_true)
-            and files.allows(path)
-            and not path.exists()
-        ):
-            yield value.finding(
-                "missing-env-file", f"{name} reads {value.shown}, which does not exist."
-            )
 
 
 def _references(

@@ -11,6 +11,7 @@ import yaml
 from workcrib_core.errors import UserError, listed, shortened
 from workcrib_core.files import Files
 from workcrib_environments.compose import checks, needs, recipes
+from workcrib_environments.compose.environment import EnvFiles
 from workcrib_environments.compose.loading import Loader
 from workcrib_environments.compose.recipes import Recipe
 from workcrib_environments.compose.rules import RULES
@@ -25,6 +26,8 @@ _TIMING = {"interval": "10s", "timeout": "10s", "retries": 10, "start_period": "
 
 
 class _Dumper(yaml.SafeDumper):
+    """The Python one, since libyaml cannot indent a list as Compose files do."""
+
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, indentless=False)
 
@@ -33,7 +36,7 @@ class _Dumper(yaml.SafeDumper):
 
     def represent_text(self, text: str) -> yaml.ScalarNode:
         # Some YAML version takes each of 22:22, 1e3, 0o7 and y for something other than text.
-        style = '"' if re.match(r"[-+.]?\d|[ynYN]$", text) else None
+        style = '"' if re.match(r"[-+.]?\d[\d_.:a-fA-FoxX+-]*$|[ynYN]$|[\d.]+:", text) else None
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
@@ -74,7 +77,7 @@ def generate(
     loader = Loader(files)
     model = loader.draft(text, files.shown(output) if output else "compose.yaml", home)
     definitions = {name: Definition(name, keys) for name, keys in model["services"].items()}
-    findings = worst_first(each for _, each in checks.check(files, model, definitions))
+    findings = worst_first(each for _, each in checks.check(EnvFiles(files), model, definitions))
     for each in findings:
         # A variable's value may still make a port or a volume valid.
         if (RULES[each.rule].refused or each.rule == "port-clash") and "$" not in text.split("\n")[

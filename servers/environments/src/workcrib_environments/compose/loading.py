@@ -30,7 +30,7 @@ Tree = dict[Any, Any]
 class Scope:
     """The variables of one project, or of one that it includes."""
 
-    def __init__(self, variables: Mapping[str, dotenv.Defined]) -> None:
+    def __init__(self, variables: dict[str, dotenv.Defined]) -> None:
         @cache
         def masked(name: str) -> str | None:
             known = variables.get(name)
@@ -40,6 +40,13 @@ class Scope:
         self.real = Expander(lambda name: (known := variables.get(name)) and known.value)
         self.safe = Expander(masked)
         self.bases: dict[Path, Tree] = {}  # the services of files that others extend
+
+    def name_project(self, name: object, folder: Path) -> None:
+        """Compose itself sets COMPOSE_PROJECT_NAME, from `name` or else from the folder."""
+        if "COMPOSE_PROJECT_NAME" not in self.variables:
+            plain = re.sub(r"[^a-z0-9_-]", "", folder.name.lower()).lstrip("_-")
+            line = f"COMPOSE_PROJECT_NAME={name if isinstance(name, str) else plain}"
+            self.variables |= dotenv.parse(line.partition("\n")[0], self.variables).variables
 
 
 class Loader:
@@ -164,7 +171,9 @@ class Loader:
         for document in documents.load_all(text, name, tags=TAGS):
             if not isinstance(document.data, dict):
                 raise UserError(f"{name} is no Compose file: it must be a mapping with `services`.")
-            tree = self._interpolated(document.data, (), Origin(name, document, folder), scope)
+            scope.name_project(document.data.get("name"), folder)
+            origin = Origin(name, document, folder, scope.variables)
+            tree = self._interpolated(document.data, (), origin, scope)
             for key in [key for key in tree if key in SECTIONS]:
                 section = mapping(_inside(tree[key]), key)
                 for each, node in section.items() if key == "services" else ():
@@ -211,7 +220,7 @@ class Loader:
             self.unset[name] = value.finding(
                 "required-variable", f"{name} is required, and has no value."
             )
-        elif name not in self.unset and name != "COMPOSE_PROJECT_NAME":
+        elif name not in self.unset:
             # In `pa$sword`, what reads as a name is the tail of a password.
             is_name = re.search(rf"\$\{{{name}|(?<!\w)\$(?=[A-Z0-9_]+\b){name}", value.written)
             what = name if is_name else "A variable named after a $ here (a literal $ is $$)"

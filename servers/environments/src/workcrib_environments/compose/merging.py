@@ -29,21 +29,18 @@ def _long_form(key: Value, node: Any) -> Any:
         return None
     if key in _PAIRS or key in _NAMES:
         if isinstance(node, list):
-            items = [scalar(item, key) for item in node if not isinstance(item, Tagged)]
+            items = [scalar(item, key) for item in untagged(node)]
             return dict(item.cut("=") for item in items) if key in _PAIRS else dict.fromkeys(items)
-        for name, value in mapping(node, key).items():
-            if not isinstance(value, Tagged | None):
+        for name, value in untagged(mapping(node, key)).items():
+            if value is not None:
                 (scalar if key in _PAIRS else mapping)(value, name)
     elif key == "build":
         return {"context": node} if isinstance(node, Value) else normalized(mapping(node, key))
     elif key == "env_file":
         return [node] if isinstance(node, Value) else sequence(node, key)
     elif key in _LISTS:
-        for item in sequence(node, key):
-            if not (
-                isinstance(item, Tagged)
-                or (item and isinstance(item, dict) and key in _HAVE_LONG_ITEMS)
-            ):
+        for item in untagged(sequence(node, key)):
+            if not (item and isinstance(item, dict) and key in _HAVE_LONG_ITEMS):
                 scalar(item, key)
     elif key in _SCALARS:
         scalar(node, key)
@@ -57,9 +54,11 @@ def merged(base: Any, over: Any, key: str = "") -> Any:
             return base
         return Tagged("!override", over if base.tag == "!reset" else merged(base.value, over, key))
     if isinstance(base, dict) and isinstance(over, dict):
-        if key in _PAIRS:
-            return base | over
-        return base | {name: merged(base.get(name), node, name) for name, node in over.items()}
+        # A variable with no value is passed through, while any other empty key changes nothing.
+        return base | {
+            name: None if node is None and key in _PAIRS else merged(base.get(name), node, name)
+            for name, node in over.items()
+        }
     if isinstance(base, list) and isinstance(over, list) and key not in _REPLACED:
         # Shared ancestors would otherwise double a list at each level.
         return list({id(item): item for item in base + over}.values())

@@ -9,7 +9,9 @@ from workcrib_core.files import Files
 from workcrib_environments.compose import recipes
 from workcrib_environments.dockerfile import stages
 from workcrib_environments.models import WantedService
+from workcrib_formats.folders import list_files
 from workcrib_formats.lockfiles import find_manifests, read_manifest
+from workcrib_formats.textfiles import read_text
 
 _NOT_READ = ("pom.xml", "build.gradle", "build.gradle.kts", "Gemfile", "composer.json", "Pipfile")
 
@@ -30,6 +32,16 @@ def needed(files: Files, folder: Path) -> tuple[list[WantedService], list[str]]:
             name = by_package.get(re.sub(r"/v\d+$", "", each.name.lower()))
             if name and not each.dev:
                 reasons.setdefault(name, f"{name}: {files.shown(path)} depends on {each.name}.")
+    for name in list_files(folder):
+        path = folder / name
+        if name.endswith(".prisma") and files.allows(path):
+            for provider in re.findall(
+                r'(?m)^\s*provider\s*=\s*"(\w+)"', read_text(path, 5_000_000)
+            ):
+                if recipe := recipes.named(provider):
+                    reasons.setdefault(recipe.name, f"{recipe.name}: {files.shown(path)} names it.")
+        elif name.endswith("/Dockerfile"):
+            notes.append(f"{files.shown(path)} was not added. Give it in `services`, with `build`.")
     return [WantedService(name=name) for name in reasons], [*reasons.values(), *notes[:20]]
 
 

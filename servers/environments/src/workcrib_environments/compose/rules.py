@@ -15,6 +15,7 @@ RULES = {
     "required-variable": Rule("high", "Set it in .env.", refused=True),
     "invalid-port": Rule("high", "Write [address:][published:]target[/protocol].", refused=True),
     "unknown-key": Rule("high", "Correct it, or start its name with x-.", refused=True),
+    "empty-key": Rule("high", "Give it an entry, or remove it.", refused=True),
     "no-image": Rule("high", "Give it an image or a build.", refused=True),
     "missing-dependency": Rule(
         "high", "Define or enable that service, or drop the dependency.", refused=True
@@ -24,6 +25,7 @@ RULES = {
     "duplicate-container-name": Rule("high", "Rename one, or drop container_name.", refused=True),
     "network-conflict": Rule("high", "Keep either network_mode or networks.", refused=True),
     "missing-env-file": Rule("high", "Create it, or mark it `required: false`.", refused=True),
+    "broken-env-file": Rule("high", "Correct that line.", refused=True),
     "port-clash": Rule("high", "Publish one of them on another port."),
     "port-clash-across-profiles": Rule("low", "Never enable both profiles, or change a port."),
     "exposed-database": Rule("high", "Put 127.0.0.1: before the port, or do not publish it."),

@@ -7,13 +7,12 @@ from workcrib_core.errors import UserError, listed
 from workcrib_core.files import Files
 from workcrib_core.replies import TEXT_LIMIT
 from workcrib_environments.compose import checks, ports
+from workcrib_environments.compose.environment import EnvFiles
 from workcrib_environments.compose.loading import Loader
 from workcrib_environments.compose.rules import RULES
 from workcrib_environments.compose.services import Definition
 from workcrib_environments.compose.values import Value, scalar
-from workcrib_environments.disclosure import harmless
 from workcrib_environments.models import ComposeProject, Port, Service, worst_first
-from workcrib_formats.secrets import MASK
 
 # No reply has room for the details of more services than these.
 _MOST_DETAILED = 40
@@ -27,11 +26,11 @@ def summarize(
     part: str,
     offset: int,
 ) -> ComposeProject:
-    loader = Loader(files)
+    loader, env_files = Loader(files), EnvFiles(files)
     model = loader.project(paths, env_file)
     services = _enabled([Definition(*each) for each in model["services"].items()], profiles)
     found = [("", each) for each in loader.unset.values()] + list(
-        checks.check(files, model, services)
+        checks.check(env_files, model, services)
     )
     chosen = [each for name, each in services.items() if part.casefold() in name.casefold()][
         offset:
@@ -54,7 +53,9 @@ def summarize(
         notes=notes or None,
     )
     if len(chosen) <= _MOST_DETAILED:
-        detailed = [_detailed(*pair) for pair in zip(result.services, chosen, strict=True)]
+        detailed = [
+            _detailed(*pair, env_files) for pair in zip(result.services, chosen, strict=True)
+        ]
         whole = result.model_copy(update={"services": detailed})
         if len(chosen) <= 1 or len(whole.model_dump_json().encode()) <= TEXT_LIMIT:
             return whole
@@ -83,7 +84,7 @@ def _shown(values: Iterable[Value]) -> list[str] | None:
 
 
 def _service(service: Definition) -> Service:
-    build, restart = service.keys.get("build"), service.keys.get("restart")
+    build = service.keys.get("build")
     context = build and build.get("context")
     return Service(
         name=service.name.shown,
@@ -92,7 +93,6 @@ def _service(service: Definition) -> Service:
         ports=[_port(each) for each in service.bindings],
         depends_on=_shown(service.dependencies),
         profiles=_shown(service.profiles),
-        restart=restart.shown if restart else None,
     )
 
 
@@ -111,19 +111,12 @@ def _port(binding: ports.Binding) -> Port:
     )
 
 
-def _detailed(brief: Service, service: Definition) -> Service:
-    environment = {
-        name.shown: None if value is None else _harmless(name, value)
-        for name, value in (service.keys.get("environment") or {}).items()
-    }
+def _detailed(brief: Service, service: Definition, env_files: EnvFiles) -> Service:
+    restart = service.keys.get("restart")
     details = {
+        "restart": restart.shown if restart else None,
         "networks": _shown(service.items("networks")),
         "volumes": [":".join(p.shown for p in mount.parts) for mount in service.mounts] or None,
-        "environment": environment or None,
+        "environment": env_files.shown(service) or None,
     }
     return brief.model_copy(update=details)
-
-
-def _harmless(name: str, value: Value) -> str:
-    shown = harmless(name, value.masked)
-    return MASK if shown is None else shown

@@ -1,5 +1,6 @@
 """Compose's values, each of which knows where it was written and what may be shown of it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from workcrib_core.errors import UserError, shortened
 from workcrib_core.models import Finding
 from workcrib_environments.compose.rules import RULES
+from workcrib_environments.variables.dotenv import Defined
 from workcrib_formats.documents import Document, Key
 from workcrib_formats.secrets import MASK, redact
 
@@ -16,6 +18,7 @@ class Origin:
     file: str
     document: Document
     folder: Path  # where its relative paths start
+    variables: Mapping[str, Defined]  # of its project
 
 
 class Value(str):

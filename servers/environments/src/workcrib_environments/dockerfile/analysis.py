@@ -77,7 +77,7 @@ def _broken(found: list[Stage]) -> Broken:
         yield from _order(stage)
         yield from _runs(stage, stage in shipped)
         for each in stage.preamble + stage.instructions:
-            for rule, detail in (*_secrets(each), *_form(each, stage), *_copies(each, stage)):
+            for rule, detail in (*_secrets(each), *_form(each), *_copies(each, stage)):
                 yield each, rule, detail
     if last := next((stage for stage in reversed(shipped) if stage.user), None):
         if (last.user or "").partition(":")[0] in ("root", "0"):
@@ -97,6 +97,12 @@ def _order(stage: Stage) -> Broken:
     for keyword in ("CMD", "ENTRYPOINT", "HEALTHCHECK"):
         for each in stage.all(keyword)[:-1]:
             yield each, "overridden-instruction", keyword
+    for each in run_checks.stale_updates(stage.all("RUN")):
+        yield each, "stale-package-index", ""
+    for each in stage.all("WORKDIR")[:1]:
+        is_absolute = re.match(r"[/$\\]|[A-Za-z]:", each.words[0])
+        if not is_absolute and not any(owner.all("WORKDIR") for owner in stage.lineage[:-1]):
+            yield each, "relative-workdir", ""
     has_source = False
     for each in stage.instructions:
         if each.keyword in ("COPY", "ADD") and not each.flag("from"):
@@ -116,7 +122,7 @@ def _runs(stage: Stage, is_shipped: bool) -> Broken:
             has_pipefail = bool(
                 shells and re.search("pipefail|powershell|pwsh|cmd", shells[-1].text)
             )
-            found = list(run_checks.broken(each, stage, has_pipefail))
+            found = list(run_checks.broken(each, has_pipefail))
             found += run_checks.wasteful(each, stage) if is_shipped else ()
             yield from ((each, rule, detail) for rule, detail in found)
 
@@ -133,7 +139,7 @@ def _secrets(each: Instruction) -> Iterator[tuple[str, str]]:
         yield "inline-secret", f"this {each.keyword}"
 
 
-def _form(each: Instruction, stage: Stage) -> Iterator[tuple[str, str]]:
+def _form(each: Instruction) -> Iterator[tuple[str, str]]:
     keyword = each.keyword
     if keyword == "MAINTAINER":
         yield "maintainer", ""
@@ -142,9 +148,6 @@ def _form(each: Instruction, stage: Stage) -> Iterator[tuple[str, str]]:
             yield "malformed-exec-form", keyword
         elif keyword != "RUN" and not re.search(r"\bexec ", each.text):
             yield "shell-form", keyword
-    elif keyword == "WORKDIR" and not re.match(r"[/$\\]|[A-Za-z]:", each.words[0]):
-        if next(first for owner in stage.lineage for first in owner.all("WORKDIR")) is each:
-            yield "relative-workdir", ""
     elif keyword == "EXPOSE":
         for word in each.words:
             if any(int(number) > 65535 for number in re.findall(r"\d{5,9}", word)):

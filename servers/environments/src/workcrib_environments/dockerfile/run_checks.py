@@ -11,8 +11,10 @@ _APT = ("apt-get", "apt")
 _RPM = ("yum", "dnf", "microdnf")
 
 
-def broken(run: Instruction, stage: Stage, has_pipefail: bool) -> Iterator[tuple[str, str]]:
+def broken(run: Instruction, has_pipefail: bool) -> Iterator[tuple[str, str]]:
     """Each rule that it breaks, with the detail for the message."""
+    is_answered = any(each.program == "yes" for each in run.commands)
+    has_pipefail = has_pipefail or any("pipefail" in each.arguments for each in run.commands)
     for command in run.commands:
         program = command.program
         if command.by_sudo:
@@ -24,7 +26,7 @@ def broken(run: Instruction, stage: Stage, has_pipefail: bool) -> Iterator[tuple
             agrees = command.has("-y") or re.search(
                 r"(?i)--yes|assume-?yes|-qq|-q=?2|--non-interactive|\$", options
             )
-            if not agrees and not any(each.program == "yes" for each in run.commands):
+            if not agrees and not is_answered:
                 yield "install-prompts", f"{program} install"
         if (program == "curl" and command.has("-k", "--insecure")) or command.has(
             "--no-check-certificate"
@@ -38,14 +40,20 @@ def broken(run: Instruction, stage: Stage, has_pipefail: bool) -> Iterator[tuple
                 "-c", "-m"
             ):
                 yield "piped-download", ""
-            if not has_pipefail and not any(each.has("pipefail") for each in run.commands):
+            if not has_pipefail:
                 yield "no-pipefail", first.program
-    if _uses_apt(run, "update") and not _uses_apt(
-        run, "install", "upgrade", "dist-upgrade", "build-dep"
-    ):
-        later = (each for each in stage.instructions if each.line > run.line)
-        if any(_uses_apt(each, "install") and not _uses_apt(each, "update") for each in later):
-            yield "stale-package-index", ""
+
+
+def stale_updates(runs: list[Instruction]) -> Iterator[Instruction]:
+    """Those that only update apt's index, on which a later one's install relies."""
+    is_relied_on = False
+    for run in reversed(runs):
+        if not _uses_apt(run, "update"):
+            is_relied_on = is_relied_on or _uses_apt(run, "install")
+            continue
+        if is_relied_on and not _uses_apt(run, "install", "upgrade", "dist-upgrade", "build-dep"):
+            yield run
+        is_relied_on = False
 
 
 def wasteful(run: Instruction, stage: Stage) -> Iterator[tuple[str, str]]:
@@ -55,6 +63,7 @@ def wasteful(run: Instruction, stage: Stage) -> Iterator[tuple[str, str]]:
         word for each in run.commands if each.program == "rm" for word in each.arguments
     )
     gone = f"{mounts} {removed}"
+    cleans = "/var/cache" in gone or any("clean" in each.arguments for each in run.commands)
     if (
         _uses_apt(run, "update")
         and "/var/lib/apt" not in gone
@@ -84,12 +93,7 @@ def wasteful(run: Instruction, stage: Stage) -> Iterator[tuple[str, str]]:
             is_off = "PIP_NO_CACHE_DIR" in stage.variables or "PIP_NO_CACHE_DIR" in run.text
             if not is_off and "cache" not in gone:
                 yield "pip-cache", ""
-        if (
-            program in _RPM
-            and command.has("install")
-            and "/var/cache" not in gone
-            and not any(each.has("clean") for each in run.commands)
-        ):
+        if program in _RPM and command.has("install") and not cleans:
             yield "rpm-cache", program
 
 

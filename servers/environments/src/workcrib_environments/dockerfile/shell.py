@@ -8,14 +8,16 @@ _TOKEN = re.compile(
     r"""|(?P<word>(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.|[<>]&|[^\s|;&()])++)"""
 )
 _QUOTED = re.compile(r""""((?:[^"\\]|\\.)*+)"|'([^']*+)'""")
+_LETTERS = re.compile("-[a-zA-Z]+")
 _LEAD_IN = re.compile(r"\w+=.*|if|then|else|elif|do|while|until|!|\{|time|env|exec", re.DOTALL)
 
 
 class Command(NamedTuple):
     program: str
     arguments: list[str]
-    is_piped: bool = False  # into the next command
-    by_sudo: bool = False
+    given: set[str]  # the arguments, and each letter of a `-qy` as an option of its own
+    is_piped: bool  # into the next command
+    by_sudo: bool
 
     @classmethod
     def of(cls, words: list[str], is_piped: bool = False) -> "Command":
@@ -30,17 +32,13 @@ class Command(NamedTuple):
         program = program.rpartition("/")[2]
         if program.startswith("python") and arguments[:2] == ["-m", "pip"]:
             program, arguments = "pip", arguments[2:]
-        return cls(
-            re.sub(r"^pip[\d.]+$", "pip", program), arguments, is_piped, "sudo" in words[:start]
-        )
+        program = "pip" if program.rstrip("0123456789.") == "pip" else program
+        letters = {f"-{c}" for each in arguments if _LETTERS.fullmatch(each) for c in each[1:]}
+        return cls(program, arguments, {*arguments, *letters}, is_piped, "sudo" in words[:start])
 
     def has(self, *words: str) -> bool:
-        """Whether it has any of these arguments. `-y` is found in `-qy` too."""
-        letters = {word[1] for word in words if len(word) == 2 and word[0] == "-"}
-        return any(
-            each in words or (letters and re.fullmatch(r"-[a-zA-Z]+", each) and letters & set(each))
-            for each in self.arguments
-        )
+        """Whether it has any of these arguments."""
+        return not self.given.isdisjoint(words)
 
 
 def unquoted(word: str) -> str:

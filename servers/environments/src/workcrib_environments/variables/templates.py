@@ -9,7 +9,7 @@ from workcrib_formats.secrets import MASK, redact
 
 # A variable that was commented out. A quoted value may run on through later comment lines.
 _DISABLED = re.compile(
-    r"""(?P<head>(?:#[ \t]*+(?:export +)?[\w.-]++|(?<![\w])[A-Z][A-Z0-9_]++)[ \t]*+=[ \t]*+)"""
+    r"""(?P<head>(?:#[ \t]*+(?:export +)?\w[\w.-]*+|(?<![\w])[A-Z][A-Z0-9_]++)[ \t]*+=[ \t]*+)"""
     r"""(?P<value>"[^"]*+"|'[^']*+'|.*)"""
 )
 _WORD = re.compile(r"""[^\s"'`,;()<>]++""")
@@ -33,6 +33,11 @@ def template_of(path: Path) -> tuple[str, int]:
         done = entry.end
         if entry in strays:
             continue
+        if not entry.quote and file.text.startswith(" # ", entry.value_start - 1):
+            # Meant as a comment, though Compose takes it for the value.
+            parts += [file.text[entry.start : entry.value_start].rstrip(), '""']
+            done = entry.value_start - 1
+            continue
         kept = _default(entry.name, entry.written or "")
         # Compose would take a comment after a bare `NAME=` for the value.
         is_commented = file.text[done : done + 1] not in ("", "\n")
@@ -44,6 +49,8 @@ def template_of(path: Path) -> tuple[str, int]:
 
 def _default(name: str, value: str) -> str:
     """A template is committed, so it keeps no address of a real host either."""
+    if re.fullmatch(r"\$\{[A-Z_][A-Z0-9_]*\}", value):
+        return value
     if harmless(name, value) != value:
         return ""
     is_address = "://" in value or re.search(r"(?i)\.[a-z]|(?:\d+\.){3}", value)
