@@ -284,6 +284,12 @@ tool.poetry.dependencies = {python = "^3.11", d = {version = "^2"}}
     [
         ("package.json", DEV | SHIPPED, [("a_b", "^1", False), ("@firm/b", "^2", True)]),
         ("pyproject.toml", PYPROJECT, [("a-b", ">=1", False), ("c", "", True), ("d", "^2", False)]),
+        (
+            "pyproject.toml",
+            "project.dynamic = ['dependencies']\n"
+            "tool.hatch.metadata.hooks.own.dependencies = ['a>1', 'b>={{ version }}']",
+            [("a", ">1", False), ("b", ">=0", False)],
+        ),
         ("requirements/test.in", "a~=1.0", [("a", "~=1.0", True)]),
         ("Cargo.toml", "[target.'cfg(unix)'.dependencies]\na = '1'", [("a", "1", False)]),
         (

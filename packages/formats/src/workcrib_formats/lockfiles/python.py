@@ -1,5 +1,6 @@
 """pyproject.toml, uv.lock and poetry.lock."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -22,6 +23,9 @@ def read_manifest(file: File) -> Manifest:
     data = file.toml()
     project, tool = data.get("project", {}), data.get("tool", {})
     poetry, unread = tool.get("poetry", {}), []
+    # A Hatch hook may hold the lists, with templates such as `{{ version }}` in them.
+    for hook in tool.get("hatch", {}).get("metadata", {}).get("hooks", {}).values():
+        project = {key: hook[key] for key in project.get("dynamic", []) if key in hook} | project
     extras = project.get("optional-dependencies", {})
     groups = [
         ("dependencies", False, project.get("dependencies", [])),
@@ -40,7 +44,7 @@ def read_manifest(file: File) -> Manifest:
                 "-e "
             ):  # others include a group or a path
                 try:
-                    wanted = Requirement(line)
+                    wanted = Requirement(re.sub(r"\{\{.*?\}\}", "0", line))
                 except InvalidRequirement:
                     raise UserError(
                         f"Entry {lines.index(line) + 1} of `{group}` in {file.path.name} is not a "
@@ -52,7 +56,11 @@ def read_manifest(file: File) -> Manifest:
     found += [
         each for each in _poetry_dependencies(poetry) if (each.name, each.group) not in standard
     ]
-    if "dependencies" in project.get("dynamic", []) and "dependencies" not in poetry:
+    # setuptools takes them from requirements files, which are manifests of their own.
+    holders = (project, poetry, tool.get("setuptools", {}).get("dynamic", {}))
+    if "dependencies" in project.get("dynamic", []) and not any(
+        "dependencies" in h for h in holders
+    ):
         unread.append(f"{file.path.name} leaves its dependencies to the build backend.")
     own = project.get("name") or poetry.get("name")
     own = own and canonicalize_name(own)
