@@ -1,0 +1,167 @@
+"""Search by text, by regex, by syntax pattern, or for a symbol's definition."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterator
+from fnmatch import translate
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import re2  # type: ignore[import-untyped]
+
+from workcrib_codebase.models import Match, Matches, Mode
+from workcrib_codebase.quoting import abridged
+from workcrib_codebase.remembered import PerFile
+from workcrib_codebase.sources import Listing, shown_prefix
+from workcrib_codebase.syntax_patterns import SyntaxPattern
+from workcrib_core import Call, Paging, UserError
+from workcrib_core.errors import shortened
+from workcrib_formats.folders import is_binary
+from workcrib_formats.secrets import redact
+from workcrib_formats.source import Source, definitions
+from workcrib_formats.textfiles import read_bytes
+
+MAX_BYTES = 20_000_000
+_WIDTH = 200
+
+
+class Hit(NamedTuple):
+    line: int
+    column: int = 0
+    symbol: str | None = None
+    kind: str | None = None
+
+
+def _content(path: str) -> bytes | None:
+    """A text file's bytes with plain line ends, or None for a binary one."""
+    with Path(path).open("rb") as file:
+        if is_binary(file.read(8000)):
+            return None
+    data = read_bytes(Path(path), MAX_BYTES).removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _symbols(path: str) -> list[Hit]:
+    found = definitions(Source.from_file(Path(path)))
+    return [Hit(each.line, 0, each.qualified_name, each.kind) for each in found]
+
+
+content_of = PerFile(_content, budget=300_000_000)
+_symbols_of = PerFile(_symbols)
+# The whole file is redacted, since one line of a key looks like nothing.
+_lines_of = PerFile(
+    lambda path: redact((content_of(path) or b"").decode(errors="replace")).split("\n"), 30_000_000
+)
+
+
+def search(
+    call: Call,
+    path: Path,
+    pattern: str,
+    mode: Mode,
+    extensions: list[str] | None,
+    ignore_case: bool,
+    paging: Paging,
+) -> Matches:
+    listing = Listing.of(call, path)
+    if extensions:
+        endings = tuple("." + each.lower().lstrip("*.") for each in extensions)
+        listing.files = [f for f in listing.files if ("." + f).lower().endswith(endings)]
+    files = listing.files if mode in ("text", "regex") else listing.code()
+    finder: Callable[[str, bytes], Iterator[Hit]]
+    if mode == "syntax":
+        finder = partial(_by_syntax, SyntaxPattern(pattern, files))
+    elif mode == "symbol":
+        finder = _by_symbol(pattern.strip(), ignore_case)
+    else:
+        finder = partial(_by_line, _offsets(pattern, mode, ignore_case))
+
+    items: list[Match] = []
+    total = matched = searched = 0
+    prefix = shown_prefix(call, listing.folder)
+
+    def hits_in(whole: str) -> list[Hit] | None:
+        return None if (data := content_of(whole)) is None else list(finder(whole, data))
+
+    for file, hits in listing.read(hits_in, files):
+        searched += hits is not None
+        if hits:
+            for hit in hits[max(paging.offset - total, 0) :][: paging.limit - len(items)]:
+                text = _excerpt(f"{listing.folder}/{file}", hit)
+                items.append(Match(file=prefix + file, text=text, **hit._asdict()))
+            total, matched = total + len(hits), matched + 1
+    return Matches(
+        items=items,
+        total=total,
+        files_matched=matched,
+        files_searched=searched,
+        not_analyzed=abridged(listing.problems) or None,
+        note=None if total else _advice(pattern, mode, searched, ignore_case),
+    )
+
+
+def _advice(pattern: str, mode: Mode, searched: int, ignore_case: bool) -> str | None:
+    if not searched:
+        return "No file was searched. Check the folder and fileExtensions."
+    if mode == "text" and re.search(r"\||\.[*+]|\\[bdsw(.]|^\^", pattern):
+        return "The pattern was taken as plain text. For a regex, give mode: regex."
+    if mode == "symbol":
+        return "Variables and what is local to a function are not symbols. Try mode: text."
+    return None if ignore_case or mode == "syntax" else "Case was matched. Try ignoreCase: true."
+
+
+def _offsets(pattern: str, mode: Mode, ignore_case: bool) -> Callable[[bytes, int], int]:
+    """A function that gives the next match from an offset, or -1."""
+    wanted = pattern.replace("\r\n", "\n").encode(errors="replace")
+    if mode == "text" and not ignore_case:
+        return lambda data, start: data.find(wanted, start)
+    options = re2.Options()
+    options.case_sensitive, options.log_errors = not ignore_case, False
+    options.literal, options.never_capture = mode == "text", True
+    options.never_nl = mode == "regex" and "\\n" not in pattern
+    try:
+        regex: Any = re2.compile(wanted if mode == "text" else b"(?m)" + wanted, options)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace").replace("(?m)", "")
+        raise UserError(
+            f"The regex is not valid: {shortened(reason, 200)}. The syntax is RE2's, which has no "
+            "lookaround and no backreferences. To find these characters, give mode: text."
+        ) from None
+    return lambda data, start: found.start() if (found := regex.search(data, start)) else -1
+
+
+def _by_line(find: Callable[[bytes, int], int], _: str, data: bytes) -> Iterator[Hit]:
+    """One hit for each line on which a match starts."""
+    line, start = 1, 0
+    while start < len(data) and (at := find(data, start)) >= 0:
+        line += data.count(b"\n", start, at)
+        if at < len(data) or not data.endswith(b"\n"):
+            yield Hit(line, at - data.rfind(b"\n", 0, at) - 1)
+        line, start = line + 1, data.find(b"\n", at) + 1 or len(data)
+
+
+def _by_syntax(pattern: SyntaxPattern, path: str, data: bytes) -> Iterator[Hit]:
+    return (Hit(start.line + 1, start.column) for start in pattern.starts(path, data))
+
+
+def _by_symbol(pattern: str, ignore_case: bool) -> Callable[[str, bytes], Iterator[Hit]]:
+    flags = re.IGNORECASE if ignore_case else 0
+    name = re.compile(r"(?:.*\.)?" + translate(pattern), flags)
+    word = max(re.split(r"[.*?]|\[.*\]", pattern), key=len)
+    occurs = _offsets(word, "text", ignore_case)
+
+    def find(path: str, data: bytes) -> Iterator[Hit]:
+        found = _symbols_of(path) if occurs(data, 0) >= 0 else []
+        return (hit for hit in found if name.match(hit.symbol or ""))
+
+    return find
+
+
+def _excerpt(path: str, hit: Hit) -> str:
+    line = "".join(_lines_of(path)[hit.line - 1 : hit.line])
+    if len(line.strip()) <= _WIDTH:
+        return line.strip()
+    column = len(line.encode()[: hit.column].decode(errors="ignore"))
+    start = max(min(column - _WIDTH // 4, len(line) - _WIDTH), 0)
+    return "…" * bool(start) + shortened(line[start:].strip(), _WIDTH)
