@@ -1,0 +1,150 @@
+"""Chooses the parts of a log that show why it failed, within a number of bytes.
+
+Each telling line has a worth, which fades over the lines around it. Lines are taken in the order
+of their worth until the room is used up or the rest is worth little, and neighbours form excerpts.
+"""
+
+import heapq
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from workcrib_core.errors import UserError, shortened
+from workcrib_core.replies import size
+from workcrib_pipelines.logs import signals
+from workcrib_pipelines.logs.markup import Log, Step
+from workcrib_pipelines.logs.signals import Signal
+from workcrib_pipelines.models import Failure, Job
+
+_WIDTH = 400  # characters of a line that are read and shown; an error shows twice as many
+_ELSEWHERE = 0.2  # what a line keeps of its weight outside the steps that failed
+_LEAST = 0.1  # of the best line's worth
+_ENDING = Signal("ending", 6, 0.95, 0.5)  # the last words of a step that failed
+
+
+class _Lead(NamedTuple):
+    worth: float
+    at: int
+    signal: Signal
+
+
+class Search:
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self._starts = [step.start for step in log.steps]
+        known = {line: signals.meaning(line[:_WIDTH]) for line in set(log.lines)}
+        self._meanings = [known[line] for line in log.lines]
+        telling = list(self._telling())
+        self.recognised = bool(telling) or any(step.failed for step in log.steps)
+        self._leads = heapq.nlargest(500, [*telling, *self._endings()], key=lambda lead: lead.worth)
+
+    @property
+    def gist(self) -> str:
+        """The lines that tell most, less the numbers that differ from run to run."""
+        return re.sub(r"\d+", "", "".join(each.excerpt for each in self.failures(1500)))
+
+    def failures(self, room: int, job: Job | None = None) -> list[Failure]:
+        """The excerpts, likeliest cause first. As JSON they take at most `room` bytes."""
+        # That a step failed is worth showing, but tells less than any error does.
+        ranks: defaultdict[int, float] = defaultdict(float)
+        for worth, at, signal in reversed(self._leads):
+            ranks[at] = worth / 2 if signal.name in ("ending", "verdict") else worth
+        found = []
+        taken = enumerate(sorted(self._taken(room, job)))
+        for _, run in groupby(taken, key=lambda pair: (pair[1] - pair[0], self._step(pair[1]))):
+            if filled := [at for _, at in run if self.log.lines[at]]:
+                best = max(filled, key=ranks.__getitem__)
+                found.append((ranks[best], self._failure(filled[0], filled[-1] + 1, best, job)))
+        return [failure for _, failure in sorted(found, key=lambda each: -each[0])]
+
+    def _telling(self) -> Iterator[_Lead]:
+        steps = self.log.steps
+        any_failed = any(step.failed for step in steps)
+        shapes: Counter[str] = Counter()
+        # The steps that failed come first, so that their lines are never the repeats.
+        for step in sorted(steps, key=lambda each: not each.failed):
+            end = step.end if any_failed else len(self.log.lines)
+            kinds: Counter[str] = Counter()
+            for at in range(step.start, step.end):
+                signal = self._meanings[at]
+                if not signal.weight or at in self.log.echoed:
+                    continue
+                shape = re.sub(r"\d+", "", self.log.lines[at][:_WIDTH])
+                worth = signal.weight * (1 if step.failed or not any_failed else _ELSEWHERE)
+                worth *= 0.6 + 0.4 * 300 / (300 + end - at)  # a build stops soon after its cause
+                worth *= 0.5 + 0.5 * 0.9 ** kinds[signal.name]  # and the first error begets others
+                worth /= 1 + shapes[shape]
+                kinds[signal.name] += not shapes[shape]
+                shapes[shape] += 1
+                yield _Lead(worth, at, signal)
+
+    def _endings(self) -> Iterator[_Lead]:
+        failed = [step for step in self.log.steps if step.failed]
+        for number, step in enumerate(failed or [Step(None, 0, len(self.log.lines))]):
+            last = next(
+                (i for i in reversed(range(step.start, step.end)) if self.log.lines[i]), None
+            )
+            if last is not None:
+                yield _Lead(_ENDING.weight * max(0.9**number, 0.6), last, _ENDING)
+
+    def _taken(self, room: int, job: Job | None) -> dict[int, float]:
+        """The worth of each line to show."""
+        lines, taken = self.log.lines, dict[int, float]()
+        least = self._leads[0].worth * _LEAST if self._leads else 0
+        queue = [(-lead.worth, lead.at, 0, n) for n, lead in enumerate(self._leads)]
+        # One error that is shown whole helps more than the first lines of many.
+        queue[:1] = [(-1.5 * lead.worth, lead.at, 0, 0) for lead in self._leads[:1]]
+        heapq.heapify(queue)
+        while queue and -queue[0][0] >= least:
+            negated, at, way, number = heapq.heappop(queue)
+            signal, step = self._leads[number].signal, self._step(at)
+            if at not in taken:
+                # An excerpt has fields of its own, which a line that joins two of them saves.
+                apart = 1 - sum(n in taken and step.start <= n < step.end for n in (at - 1, at + 1))
+                cost = size(self._shown(at))
+                cost += apart and apart * (size(self._failure(at, at, at, job)) + 4)
+                if cost > room:
+                    continue
+                room -= cost
+                taken[at] = -negated
+            elif way and taken[at] > -negated * 2:
+                continue
+            for onward, kept in ((-1, signal.before), (1, signal.after)):
+                near = at + onward
+                if way != -onward and step.start <= near < step.end and near not in self.log.echoed:
+                    share = kept * self._meanings[near].passes if lines[near] else 0.98
+                    worth = negated * share
+                    heapq.heappush(queue, (worth, near, onward, number))
+        return taken
+
+    def _shown(self, at: int) -> str:
+        return shortened(self.log.lines[at], 2 * _WIDTH if self._meanings[at].weight else _WIDTH)
+
+    def _step(self, at: int) -> Step:
+        return self.log.steps[bisect_right(self._starts, at) - 1]
+
+    def _failure(self, start: int, end: int, best: int, job: Job | None) -> Failure:
+        name = self._step(best).name
+        return Failure(
+            job=job and shortened(job.name, 60),
+            job_id=job and job.id,
+            step=name and shortened(name, 60),
+            line=best + 1,
+            start_line=start + 1,
+            excerpt="\n".join(map(self._shown, range(start, end))),
+        )
+
+
+def passage(log: Log, line: int, room: int) -> Failure:
+    """The log from a line on, as far as `room` bytes go."""
+    if line > len(log.lines):
+        raise UserError(f"fromLine is {line:,}, and the log has {len(log.lines):,} lines.")
+    shown = []
+    for text in log.lines[line - 1 : line + room]:
+        if (room := room - size(text := shortened(text, 1200))) < 0:
+            break
+        shown.append(text)
+    return Failure(line=line, start_line=line, excerpt="\n".join(shown))
