@@ -77,6 +77,7 @@ def check(programs: Programs, subjects: list[Subject], topics: Collection[Topic]
         is_python = subject.language == "python"
         for blocks in [subject.blocks] if is_python else [[each] for each in subject.blocks]:
             rules = matching.hinted(subject.family, "\n".join(_near(subject, blocks)), topics)
+            rules = [rule for rule in rules if _suits(rule, subject)]
             if rules or is_python:
                 piece = fragments.piece(subject, blocks)
                 python += [(subject, piece)] * is_python
@@ -95,7 +96,7 @@ def check(programs: Programs, subjects: list[Subject], topics: Collection[Topic]
 
 
 def _suits(rule: Rule, subject: Subject) -> bool:
-    if rule.not_in and re.search(rule.not_in, subject.path):
+    if (rule.whole and subject.is_part) or (rule.not_in and re.search(rule.not_in, subject.path)):
         return False
     if rule.tests == "skip":
         return not (subject.is_test or subject.is_example)

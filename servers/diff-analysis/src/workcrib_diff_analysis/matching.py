@@ -53,8 +53,6 @@ def hits(subject: Subject, piece: Piece, rules: list[Rule]) -> Iterator[Hit]:
     if any(rule.built for rule in rules):
         strings = [(node, span, tree.rendered(node)) for node, span in changed(tree.builders)]
     for rule in rules:
-        if rule.whole and subject.is_part:
-            continue
         if rule.call:
             found = [(node, span) for node, span, name in calls if rule.callee.search(name)]
         elif rule.built:

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from workcrib_diff_analysis.subjects import Block
 
 _TOKEN = re.compile(
+    r"""(?=[]#"'\\[(){}\n:])(?:"""  # the first letter alone rules out most places, and quickly
     r'''#[^\n]*|(?P<long>"""|\'\'\')(?:\\.|(?!(?P=long)).)*+(?P<closed>(?P=long))?'''
     r"""|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|\\\n|[][(){}\n]"""
-    r"|(?P<colon>:)(?=[ \t]*(?:#[^\n]*)?(?:\n|\Z))",
+    r"|(?P<colon>:)(?=[ \t]*(?:#[^\n]*)?(?:\n|\Z)))",
     re.DOTALL,
 )
 _QUOTES = re.compile("\"\"\"|'''")
+_KEYWORD = re.compile(r"@|\w+")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _OPENERS = {")": "_(", "]": "[", "}": "{"}
 # The keywords that a clause may follow, and a statement to put before it where it follows none.
@@ -37,11 +39,16 @@ class _Statement:
 
     @property
     def keyword(self) -> str:
-        word = re.match(r"@|\w*", self.text)
+        word = _KEYWORD.match(self.text)
         return word[0] if word else ""
 
 
 def completed(block: Block) -> list[tuple[int, str]]:
+    with warnings.catch_warnings(action="ignore"):  # the compiler's, about the code under review
+        return list(_nested(_best_reading(block), block.section))
+
+
+def _best_reading(block: Block) -> list[_Statement]:
     text = block.text
     statements = _statements(text, block.start)
     if block.start > 1 and (quotes := _QUOTES.search(text)):
@@ -54,8 +61,8 @@ def completed(block: Block) -> list[tuple[int, str]]:
             if _faults(inside) < _faults(statements) + bool(seems_to_close):
                 statements = inside
     elif _faults(statements) > max(1, len(statements) // 2):
-        statements = []  # prose, from the middle of a long string
-    return list(_nested(statements, block.section))
+        return []  # prose, from the middle of a long string
+    return statements
 
 
 def _faults(statements: list[_Statement]) -> int:
@@ -120,8 +127,7 @@ def _parses(statement: _Statement) -> bool:
     before = _CLAUSES[keyword][1] + "\n" if keyword in _CLAUSES else ""
     after = {"try": "\nfinally: _", "@": "\ndef _(): _"}.get(keyword, "")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(before + code + "\n _" * statement.opens + after)
+        ast.parse(before + code + "\n _" * statement.opens + after)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     return True

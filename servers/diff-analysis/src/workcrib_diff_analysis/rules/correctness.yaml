@@ -5,7 +5,7 @@ rules:
     reason: The program goes on as if all were well, and the cause is lost.
     fix: Handle it, log it or pass it on. If dropping it is right, say why in a comment.
     python:
-      hint: '\bexcept\b'
+      hint: '\bexcept\b[^\n]*:\s*(pass|continue|\.\.\.)'
       match: {kind: except_clause, regex: '^except(\s+\(?(Base)?Exception\)?(\s+as \w+)?)?\s*:\s*(pass|continue|\.\.\.)$'}
       aliases: [S110, S112, BLE001, E722, broad-except]
       fires_on: |
@@ -19,14 +19,14 @@ rules:
         except FileNotFoundError:
             pass
     javascript:
-      hint: '\bcatch\b'
+      hint: '\bcatch\b[^{]*\{\s*\}'
       match: {kind: catch_clause, has: {field: body, regex: '^\{\s*\}'}}
       unless: '^catch\s*\((_|ignore)'
       aliases: [no-empty]
       fires_on: try { save(order); } catch (error) {}
       quiet_on: try { save(order); } catch (error) { /* the next sync saves it */ }
     go:
-      hint: 'err != nil'
+      hint: 'err != nil \{\s*\}'
       match:
         kind: if_statement
         all: [{has: {field: condition, regex: '^err != nil$'}}, {has: {field: consequence, regex: '^\{\s*\}$'}}]
@@ -39,7 +39,7 @@ rules:
             return err
         }
     java:
-      hint: '\bcatch\b'
+      hint: '\bcatch\b[^{]*\{\s*\}'
       match: {kind: catch_clause, has: {field: body, regex: '^\{\s*\}$'}}
       unless: '\b(ignored?|expected|unused|_)\)'
       fires_on: try { save(order); } catch (IOException e) {}
@@ -62,7 +62,7 @@ rules:
     reason: Its caller takes the failure for success.
     fix: Return the error. If dropping it is right, say why in a comment.
     go:
-      hint: 'err != nil'
+      hint: 'err != nil \{\s*return (.*, )?nil\s*\}'
       match:
         kind: if_statement
         all: [{has: {field: condition, regex: '^err != nil$'}}, {has: {field: consequence, regex: '^\{\s*return (.*, )?nil\s*\}$'}}]

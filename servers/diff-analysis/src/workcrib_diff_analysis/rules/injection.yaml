@@ -4,7 +4,7 @@ rules:
     title: A value is written into the text of an SQL statement.
     reason: Whoever controls the value can change the statement, and read or destroy any data.
     fix: Put a placeholder in the statement, and pass the value as a parameter.
-    hint: '(?i)\b(select|insert|update|delete|where)\b|\b(AND|OR) \w+ ?(=|like)'
+    hint: '(?i)\bselect\s|\binsert\s|\bupdate\s+\S+\s+set\b|\bdelete\s+from\b|(?-i:\b(WHERE|AND|OR)\s)'
     built: >-
       (?:(?i:^\W*(?:select\s.+?\sfrom\s+(?!(?:the|an?|this|your)\s+\w\w)\S+(?:\s+\w+)?\s+(?:where|(?:\w+\s+)?join|limit)|insert\s+(?:or\s+\w+\s+)?into\s+\S+\s*(?:\(|values)|update\s+\S+\s+set|delete\s+from\s+\S+\s+where))|^\s*(?:WITH|SELECT|WHERE|AND|OR)\s).*?(?:[=<>]\s*|(?i:\blike\s+|\bin\s*\(|\blimit\s+|\boffset\s+|\bvalues\s*\((?:[^)]*,)?\s*))(?:\\?['"]%?)?§(?!\.)
     aliases: [S608]

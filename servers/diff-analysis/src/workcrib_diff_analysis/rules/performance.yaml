@@ -86,7 +86,7 @@ rules:
     reason: The time grows with the product of the two lengths.
     fix: Build a set or a map once, before the loop.
     python:
-      hint: ' in \w+\b|\.(index|count|remove)\('
+      hint: '\b(if|and|or|while) .* in \w+\b|\.(index|count|remove)\('
       match:
         any:
           - {kind: comparison_operator, regex: '\sin \w+$'}
@@ -142,7 +142,7 @@ rules:
     title: Two nested loops compare every item with every other.
     reason: The time grows with the product of the two lengths.
     fix: Index one side by its key first, and look each item up.
-    hint: '==|\.equals\('
+    hint: '(\bfor|\.(forEach|map))\b(.*\n){0,4}.*(==|\.equals\()'
     match: {kind: binary_expression, has: {field: operator, regex: '^===?$'}}
     when: [joins_loops]
     python:
