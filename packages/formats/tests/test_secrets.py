@@ -156,6 +156,7 @@ def test_harmless_text_is_left_as_it_is(text):
         "private_key: Ed25519PrivateKey",
         'token = f"{user_id}:{nonce}"',
         'token = r"[a-z0-9]+"',
+        "var autoToken = /\\s?auto?\\s?/i",
         'Token: "#f8f8f2"',
         "login(password=password2)",
         "token = settings.oauth2_token",
