@@ -120,6 +120,8 @@ def test_a_file_that_does_not_parse_is_still_read_where_it_can_be(crib, found):
     [
         ("""marks = ",".join("?" * n)\nrun(f"SELECT a FROM b WHERE c IN ({marks})")""", []),
         ("""run("SELECT a FROM b WHERE c = %d" % n)""", []),
+        ("""run("SELECT a FROM b WHERE c = {c} LIMIT {n}".format(n=int(n), c=quote(c)))""", []),
+        ("""run(f"SELECT a FROM b WHERE c = {1 if n else 0}")""", []),
         ("""fail(f"Select a file from the list where size = {n}")""", []),
         ("""run("select a from b where c = '%s'" % n)""", ["py-sql-injection"]),
         ("""run("INSERT INTO b (c) VALUES ({})".format(n))""", ["py-sql-injection"]),

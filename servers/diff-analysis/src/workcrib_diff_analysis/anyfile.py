@@ -49,7 +49,7 @@ def hits(subject: Subject) -> Iterator[Hit]:
         yield from _secrets(subject, block, text)
         if "<<<<<<<" in text or ">>>>>>>" in text:
             yield from _conflicts(block)
-        if subject.language and _HIDDEN.search(text):
+        if subject.language and not subject.is_generated and _HIDDEN.search(text):
             numbered = enumerate(block.lines, block.start)
             yield from (hit("hidden-direction", n) for n, line in numbered if _HIDDEN.search(line))
         if MIGRATION.search(subject.path) and not _DOWN_FILE.search(subject.path):
@@ -62,7 +62,8 @@ def _secrets(subject: Subject, block: Block, text: str) -> Iterator[Hit]:
     for secret in secrets.find(text):
         line = block.start + secret.line - 1
         found = Hit(rules()["secret"], line, line, f"{secret.kind}, {secret.masked}")
-        if _GUESSED.search(secret.kind) and (subject.is_test or subject.is_example):
+        is_aside = subject.is_test or subject.is_example or subject.is_generated
+        if is_aside and _GUESSED.search(secret.kind):
             found = found._replace(severity="low")
         yield found._replace(end=line + text.count("\n", *secret.span))
 

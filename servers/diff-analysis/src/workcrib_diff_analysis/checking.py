@@ -16,8 +16,6 @@ from workcrib_diff_analysis.suppressions import is_suppressed
 from workcrib_formats.secrets import redact
 from workcrib_formats.source import MAX_BYTES
 
-_MINIFIED_LINE = 1000  # characters, on average
-
 
 @dataclass
 class Checked:
@@ -107,12 +105,10 @@ def _why_not_parsed(subject: Subject) -> str | None:
     if not subject.language:
         return "Not a supported language"
     if subject.is_generated:
-        return "Generated or vendored"
+        return "Generated, minified or vendored"
     size = sum(sum(map(len, block.lines)) for block in subject.blocks)
     if size > MAX_BYTES:
         return f"Over {MAX_BYTES:,} characters"
-    if size > _MINIFIED_LINE * (5 + sum(len(block.lines) for block in subject.blocks)):
-        return "Minified"
     return None
 
 

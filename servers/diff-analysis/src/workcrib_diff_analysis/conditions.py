@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from ast_grep_py import SgNode
 
 from workcrib_diff_analysis.syntax import FUNCTIONS, HOLE, Tree, arguments, callee, receiver
-from workcrib_formats.source.trees import children_of
+from workcrib_formats.source.trees import children_of, field_text
 
 _LOOPS = {"for_statement", "for_in_statement", "enhanced_for_statement"}
 _COMPREHENSIONS = {
@@ -61,8 +61,11 @@ def in_turn(tree: Tree, node: SgNode) -> bool:
 
 
 def in_async(tree: Tree, node: SgNode) -> bool:
-    function = next(tree.functions_around(node), None)
-    return bool(function and children_of(function, "async"))
+    """In an async function, or a Node request handler, which shares the event loop too."""
+    if not (function := next(tree.functions_around(node), None)):
+        return False
+    handles = re.match(r"\(req\w*[^,]*, res", field_text(function, "parameters") or "")
+    return bool(handles or children_of(function, "async"))
 
 
 def not_fixed(tree: Tree, call: SgNode) -> bool:

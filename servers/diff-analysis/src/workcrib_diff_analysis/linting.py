@@ -63,7 +63,9 @@ def hits(
             broken.add(subject)
             rule = catalog.rules()["py-syntax-error"]
             first = min(first, len(piece.numbers) - 1)
-        if first < 0 or (rule.whole and (prelude or not subject.path)):
+        # A snippet, or a script that imports nothing, is given its names by whatever runs it.
+        is_module = subject.path and not prelude and "import " in piece.source.text
+        if first < 0 or (rule.whole and not is_module):
             continue
         if span := piece.span(first, min(last, first + REACH)):
             yield subject, Hit(rule, *span, report["message"] if "{}" in rule.title else "")

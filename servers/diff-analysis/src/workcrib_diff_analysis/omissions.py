@@ -82,8 +82,9 @@ def _stale_lockfile(given: Given, file: FileDiff, changed: set[str]) -> Iterator
 
     old, new = entries(file.removed()), entries(file.added())
     lines = [number for entry, number in new.items() if entry not in old]
-    if path.name != "go.mod":  # a sum that is no longer needed does no harm
-        lines += [_new_line(file, number) for entry, number in old.items() if entry not in new]
+    dropped = [number for entry, number in old.items() if entry not in new]
+    if dropped and path.name != "go.mod":  # a sum that is no longer needed does no harm
+        lines.append(_new_line(file, dropped[0]))
     lockfiles = [str(folder / name) for folder in path.parents for name in names]
     if not lines or changed.intersection(lockfiles):
         return

@@ -22,6 +22,7 @@ _EXAMPLE = re.compile(
 _NOT_OWN = re.compile(
     r"(?:^|/)(?:vendor|node_modules|third_party|dist)/|(?:[.-]min\.js|\.pb\.go|_pb2\.pyi?)$"
 )
+_MINIFIED_LINE = 1000  # characters, on average
 _GENERATED = re.compile(r"(?m)^\W+(?:Code generated .*DO NOT EDIT|@generated\b)")
 
 
@@ -95,6 +96,9 @@ class Subject:
     def is_generated(self) -> bool:
         if self.is_chosen:
             return False
+        lengths = [len(line) for block in self.blocks for line in block.lines]
+        if self.language and sum(lengths) > _MINIFIED_LINE * (len(lengths) + 5):
+            return True
         top = [block.lines[:30] for block in self.blocks[:1] if block.start == 1]
         return bool(_NOT_OWN.search(self.path) or (top and _GENERATED.search("\n".join(top[0]))))
 

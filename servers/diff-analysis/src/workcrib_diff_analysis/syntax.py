@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ast_grep_py import SgNode
 
-from workcrib_formats.source.trees import children_of
+from workcrib_formats.source.trees import children_of, field_text
 
 HOLE = "§"  # stands for a value in the text of a built string
 
@@ -46,14 +46,14 @@ _STRINGS = {
     *("string", "template_string", "string_literal"),
     *("interpreted_string_literal", "raw_string_literal"),
 }
-_HARMLESS = re.compile(
-    r"[\d.]+|(?:\w+\.)*_*[A-Z][A-Z\d_]+|__dirname"
-    r"|(?:\w+\.)*(?:int|float|len|Number|parseInt|Itoa|\w*(?i:quote|escape|sanitize)\w*)\(.*\)",
-    re.DOTALL,
+_CONSTANT = re.compile(r"[\d.]+|(?:\w+\.)*_*[A-Z][A-Z\d_]+|__dirname")
+_HARMLESS_CALL = re.compile(
+    r"(?:^|\.)(?:int|float|len|Number|parseInt|Itoa|\w*(?i:quote|(?<!un)escape|sanitize)\w*)$"
 )
 _MARKS = re.compile(r"""(?i)placeholder|["'],? ?(?:\?|%s),? ?["']""")  # a list of SQL parameters
 _FORMAT_FUNCTIONS = {"fmt.Sprintf", "String.format"}
 _SLOT = re.compile(r"%(?:\(\w+\))?[-+#\d.]*[a-z]|\{[\w.!:]*\}")
+_PACKAGE = re.compile(r"^javax?(?:\.[a-z]+)+\.")
 _MAX_DEPTH = 100
 
 
@@ -65,7 +65,7 @@ def callee(call: SgNode) -> str:
     """What is called, without white space, as in `db.query` or `new File`; at most its end."""
     if name := call.field("name"):
         owner = call.field("object")
-        return _tight(f"{owner.text()}.{name.text()}" if owner else name.text())
+        return _PACKAGE.sub("", _tight(f"{owner.text()}.{name.text()}" if owner else name.text()))
     if function := call.field("function"):
         return _tight(function.text())
     made = call.field("constructor") or call.field("type")
@@ -145,6 +145,10 @@ class Tree:
             return ""
         if kind in _STRINGS:
             return self._literal(node, deeper)
+        if kind in ("conditional_expression", "ternary_expression") and len(children_of(node)) == 3:
+            first, second, last = children_of(node)
+            chosen = first if self.language == "python" else second
+            return self.rendered(chosen, deeper) + self.rendered(last, deeper)
         if kind in ("concatenated_string", "parenthesized_expression"):
             return "".join(self.rendered(part, deeper) for part in children_of(node))
         operator, left, right = map(node.field, ("operator", "left", "right"))
@@ -162,8 +166,13 @@ class Tree:
         value = self.value(node)
         if value.kind() in _STRINGS and depth < 10:
             return self.rendered(value, depth + 10)
-        texts = [each.text()[:500] for each in (node, value)]
-        return "0" if any(_HARMLESS.fullmatch(t) or _MARKS.search(t) for t in texts) else HOLE
+        return "0" if self._is_harmless(node) or self._is_harmless(value) else HOLE
+
+    def _is_harmless(self, node: SgNode) -> bool:
+        if node.kind() in _CALLS[self.language] and _HARMLESS_CALL.search(callee(node)):
+            return True
+        text = node.text()[:500]
+        return bool(_CONSTANT.fullmatch(text) or _MARKS.search(text))
 
     def _literal(self, node: SgNode, depth: int) -> str:
         parts = []
@@ -176,9 +185,14 @@ class Tree:
 
     def _formatted(self, form: SgNode, values: list[SgNode], depth: int) -> str:
         fills = iter([self.rendered(value, depth) for value in values])
+        named = {
+            field_text(each, "name"): self.rendered(given, depth)
+            for each in values
+            if each.kind() == "keyword_argument" and (given := each.field("value"))
+        }
 
         def fill(slot: re.Match[str]) -> str:
-            value = next(fills, HOLE)
+            value = named.get(slot[0].strip("{}")) or next(fills, HOLE)
             return "0" if slot[0][-1] in "df" else value
 
         return _SLOT.sub(fill, self.rendered(form, depth))

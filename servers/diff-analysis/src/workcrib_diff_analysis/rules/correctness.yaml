@@ -149,8 +149,8 @@ rules:
     fix: Define or import the name, or correct its spelling.
     python:
       ruff: [F821, F823]
-      fires_on: "def total(prices):\n    return sum(price)\n"
-      quiet_on: "def total(prices):\n    return sum(prices)\n"
+      fires_on: "import math\n\nroot = maths.sqrt(2)\n"
+      quiet_on: "import math\n\nroot = math.sqrt(2)\n"
 
   mutable-default:
     title: A default argument is a list, dict or set.
@@ -205,13 +205,14 @@ rules:
       quiet_on: assert total == 3, "wrong total"
 
   bad-format:
+    whole: true
     title: "A format string does not fit its values: {}."
     reason: The line raises an error when it runs.
     fix: Give one value for each placeholder.
     python:
       ruff: [F501, F502, F505, F507, F524, PLE1205, PLE1206]
-      fires_on: text = "%s of %s" % (done,)
-      quiet_on: text = "%s of %s" % (done, total)
+      fires_on: "import sys\n\ntext = '%s of %s' % (sys.argv,)\n"
+      quiet_on: "import sys\n\ntext = '%s of %s' % (sys.argv, 2)\n"
 
   repeated-key:
     title: A dict has the same key twice.

@@ -33,11 +33,11 @@ rules:
   sql-identifier:
     severity: low
     tests: skip
-    title: A table or an ordering is written into the text of an SQL statement.
-    reason: Names cannot be parameters, so one that a user chooses can change the statement.
-    fix: Check the name against a fixed list, or quote it with the driver.
+    title: A name or a clause is written into the text of an SQL statement.
+    reason: These cannot be parameters, so one that a user chooses can change the statement.
+    fix: Build it from a fixed list, or quote names with the driver.
     hint: '\b(SELECT|DELETE|DROP|ORDER BY)\b'
-    built: '^\s*(?:(?:SELECT\s.+?|DELETE)\sFROM|DROP TABLE|(?:SELECT\s.+?)?ORDER BY)\s+§'
+    built: '^\s*(?:(?:SELECT\s.+?|DELETE)\sFROM|DROP TABLE|(?:SELECT\s.+?)?ORDER BY|SELECT\s.+?\sWHERE)\s+§'
     aliases: [S608]
     python:
       yields_to: py-sql-injection
@@ -104,7 +104,8 @@ rules:
       quiet_on: os.system("clear")
     javascript:
       call: '((child_?[pP]rocess|cp|shell)\.)?exec(Sync|Async)?|require\(.(node:)?child_process.\)\.exec(Sync)?'
-      when: [put_together]
+      arguments: '^\(\s*[\w"''`]'
+      when: [not_fixed]
       aliases: [detect-child-process]
       fires_on: |
         const command = `tar xf ${name}`;
@@ -297,7 +298,7 @@ rules:
       fires_on: const session = serializer.unserialize(cookie);
       quiet_on: const session = JSON.parse(cookie);
     java:
-      call: 'new (ObjectInputStream|XMLDecoder)|\.enableDefaultTyping'
+      call: 'new (java\.\w+\.)?(ObjectInputStream|XMLDecoder)|\.enableDefaultTyping'
       fires_on: Object session = new ObjectInputStream(body).readObject();
       quiet_on: new ObjectOutputStream(body).writeObject(session);
 

@@ -23,7 +23,7 @@ rules:
   debug-output:
     severity: low
     tests: skip
-    not_in: '(^|/)(scripts?|bin|cli|cmd|tools)[/.]'
+    not_in: '(^|/)(scripts?|build|bin|cli|cmd|tools)[/.]'
     title: This output looks like debugging left in.
     reason: It clutters the real output, and may show private data.
     fix: Remove it, or use the logger.

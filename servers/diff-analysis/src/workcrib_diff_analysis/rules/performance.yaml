@@ -5,6 +5,7 @@ rules:
     reason: Every turn costs a round trip, so the time grows with the data.
     fix: Fetch or write all the rows in one statement, with IN, a join or a batch.
     when: [per_item]
+    unless: '\b(PRAGMA|CREATE|ALTER|DROP) '
     python:
       call: '(\w+\.)*_?(cursor|cur|conn|connection|db|session)\.(execute|query|scalars?|fetch(row|val)?)|\.objects\.(get|filter|create|get_or_create)|\.query\.(get|filter|filter_by)|\.find_one'
       fires_on: |
@@ -104,7 +105,8 @@ rules:
                 seen.add(name)
     javascript:
       call: '\.(includes|indexOf)'
-      when: [same_each_turn, on_list]
+      arguments: '^\([\w.\[\]]+\)$'
+      when: [same_each_turn]
       fires_on: |
         const seen = [];
         for (const name of names) if (!seen.includes(name)) seen.push(name);
@@ -158,6 +160,7 @@ rules:
                 if line.currency == order.currency:
                     count += 1
     javascript:
+      yields_to: js-find-in-loop
       fires_on: for (const a of orders) for (const b of users) if (b.id === a.user) pair(a, b);
       quiet_on: for (const row of rows) for (const cell of row) if (cell === row[0]) count++;
     go:
