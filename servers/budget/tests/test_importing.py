@@ -190,6 +190,13 @@ def test_each_layout_and_language_gives_the_same_entry(read, format, text):
     assert (str(line.timing.day), line.timing.seconds) == ("2025-02-17", 80 * 60)
 
 
+def test_numbers_are_read_as_a_spreadsheet_rewrites_them(read):
+    export = read("Date,Hours,Billable\n2025-10-01,5.0E-01,1.0\n2025-10-01,１．１２５,0.0")
+    assert [(e.timing.seconds, e.billable) for e in export.lines] == [(1800, True), (4050, False)]
+    [line] = read("Date,Duration (h),Duration (decimal)\n2025-10-01,0:20,#VALUE!").lines
+    assert line.timing.seconds == 1200
+
+
 def test_times_in_a_clock_change_are_settled_by_the_duration_or_pointed_out(read):
     export = read(
         "Start date,Start time,End time,Duration\n"

@@ -122,6 +122,11 @@ def test_currencies_are_never_added_together(shop):
     assert (row.other_currencies, row.unpriced_seconds) == (1, 900)
 
 
+def test_a_rate_in_another_currency_than_the_budget_is_pointed_out(shop):
+    shop.call("set-rate", hourlyRate=90)
+    assert "rates in EUR" in shop.call("set-budget", totalBudget=5, currency="USD")["notes"][0]
+
+
 def test_many_categories_still_add_up(shop):
     for number in range(1, 36):
         cost(shop, number, f"kind {number}")
@@ -186,6 +191,7 @@ def test_bad_input_is_named_and_changes_nothing(shop, events):
             "before",
         ),
         ("set-rate", {"hourlyRate": -1}, "negative"),
+        ("set-rate", {"hourlyRate": 10**8}, "limit of 10,000,000.00"),
         ("update-entry", {"entryId": 1, "durationMinutes": 5}, "takes no durationMinutes"),
         ("update-entry", {"entryId": 7, "archived": True}, "No entry 7"),
         ("stop-timer", {}, "no timer running"),

@@ -9,7 +9,7 @@ from workcrib_core import UserError
 
 # In each currency, over the whole store. It keeps every sum within 64 bits.
 MOST = 25 * 10**12 * PARTS
-SECONDS_AN_HOUR = 3600
+_MOST_AN_HOUR = 10**9 * PARTS
 
 # ISO 4217's minor units, where they are not 2. Stored values depend on them, so they are not
 # taken from locale data, which changes its mind between releases.
@@ -35,27 +35,27 @@ def amounts(values: Mapping[str, int]) -> dict[str, Decimal]:
 
 def value_of(given: Decimal, currency: str, name: str) -> int:
     """The value of an amount that is paid, and so is a whole number of minor units."""
-    return _scaled(given, currency, digits(currency), name) * PARTS
+    return _scaled(given, currency, digits(currency), name, MOST) * PARTS
 
 
 def rate_of(hourly: Decimal, currency: str) -> int:
     """The value of one second. A rate may have two more decimals than its currency."""
-    return _scaled(hourly, currency, digits(currency) + 2, "hourlyRate")
+    return _scaled(hourly, currency, digits(currency) + 2, "hourlyRate", _MOST_AN_HOUR)
 
 
 def hourly(rate: int, currency: str) -> Decimal:
     exact = Decimal(rate).scaleb(-digits(currency) - 2)
-    return exact if rate % 100 else amount(rate * SECONDS_AN_HOUR, currency)
+    return exact if rate % 100 else amount(rate * 3600, currency)
 
 
-def _scaled(given: Decimal, currency: str, decimals: int, name: str) -> int:
+def _scaled(given: Decimal, currency: str, decimals: int, name: str, most: int) -> int:
     if given != round(given, decimals):
         raise UserError(
             f"{name} ({given}) may have {decimals or 'no'} decimals in {currency}. Round it, and "
             "write it with no thousands separator."
         )
-    if given > amount(MOST, currency):
-        raise UserError(f"{name} ({given}) is over the limit of {amount(MOST, currency):,}.")
+    if given > amount(most, currency):
+        raise UserError(f"{name} ({given}) is over the limit of {amount(most, currency):,}.")
     return int(given.scaleb(decimals))
 
 

@@ -1,6 +1,7 @@
 """Lengths of time as time trackers write them, and as replies show them."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 _NUMBER = r"\d{1,9}(?:[.,]\d{1,20})?"
@@ -22,13 +23,14 @@ def minutes(seconds: int) -> float:
 
 def bare_number(text: str) -> Decimal | None:
     """A duration without its unit. None is in the thousands, so either mark is a decimal one."""
-    found = re.fullmatch(rf"\+?(?:{_NUMBER}|[.,]\d{{1,20}})", text)
+    text = unicodedata.normalize("NFKC", text)
+    found = re.fullmatch(rf"\+?(?:{_NUMBER}|[.,]\d{{1,20}})(?:[eE][-+]?0?\d)?", text)
     return Decimal(text.replace(",", ".")) if found else None
 
 
 def seconds_in(text: str) -> int | None:
     """Reads `1:30`, `01:30:00`, `45:10 min`, `1h 30m` and `PT1H30M`."""
-    text = " ".join(text.casefold().split())
+    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     if found := _CLOCK.fullmatch(text):
         first, second, third = (int(part or 0) for part in found.groups()[:3])
         if found[4] == "min":

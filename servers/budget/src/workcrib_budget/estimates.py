@@ -21,8 +21,7 @@ def of(call: Call, sprint_id: int | None, task_id: int | None, paging: Paging) -
     within = [stories.c.project_id == call.project.id]
     within.append(tasks.c.id == task_id if task_id else ~stories.c.archived)
     if sprint_id:
-        member = work.memberships()
-        chosen = sa.select(member.c.story_id).where(member.c.sprint_id == sprint_id)
+        chosen = work.stories_of(sprint_id)
         within.append(stories.c.id.in_(chosen))
         own.append(booked.story_id.in_(chosen))
     spent = (

@@ -41,23 +41,23 @@ def of(
     if sprint_id:
         work.sprint(call, sprint_id)
     currency = budgets.of(call).currency
-    pieces = _pieces(call, story_id, label)
+    pieces = _pieces(call, story_id, label, sprint_id)
     if sprint_id or grouping == "sprint":
-        pieces = [each for each in _by_sprint(call, pieces) if sprint_id in (None, each[1])]
-    names = _labels(call) if grouping == "label" else {}
+        pieces = [
+            each for each in _by_sprint(call, pieces, sprint_id) if sprint_id in (None, each[1])
+        ]
 
     whole, costs = Cost(), defaultdict[Any, Cost](Cost)
     if story_id and grouping == "story":
         costs[story_id] = Cost()
     for piece in pieces:
         whole.add(piece)
-        keys = names.get(piece[0], [""]) if grouping == "label" else [piece[grouping == "sprint"]]
-        for key, share in zip(keys, _shares(piece, len(keys)), strict=True):
-            cost = costs[key]
-            cost.add(share)
-            if piece[3] == currency:
-                cost.fixed += share[-1] if piece[2] == "cost" else 0
-                cost.in_full += piece[-1]
+    for key, piece, in_full in _keyed(call, pieces, grouping):
+        cost = costs[key]
+        cost.add(piece)
+        if piece[3] == currency:
+            cost.fixed += piece[-1] if piece[2] == "cost" else 0
+            cost.in_full += in_full
     order = sorted(costs, key=lambda k: (-costs[k].values.get(currency, 0), -costs[k].seconds, k))
 
     rounder = currencies.Rounder(_sum(costs[key] for key in order[: paging.offset]))
@@ -85,23 +85,25 @@ def _sum(tallies: Iterator[Tally]) -> Counter[str]:
     return values
 
 
-def _pieces(call: Call, story_id: int | None, label: str | None) -> list[Piece]:
+def _pieces(
+    call: Call, story_id: int | None, label: str | None, sprint_id: int | None
+) -> list[Piece]:
     table = tables.by_work
     query = sa.select(table.c.story_id, sa.literal(0), table.c.kind, *sums.measures(table))
     query = query.where(table.c.project_id == call.project.id)
     if story_id:
         query = query.where(table.c.story_id == story_id)
+    if sprint_id:
+        query = query.where(table.c.story_id.in_(work.stories_of(sprint_id)))
     if label:
-        known = {name.casefold(): name for names in _labels(call).values() for name in names}
+        known = call.db.scalars(sa.select(labels.c.key).distinct()).all()
         if label.casefold() not in known:
-            hint = did_you_mean(label, known.values())
-            raise NotFoundError(
-                f"No story in project {call.project.name} has the label {label}.{hint}"
-            )
+            hint = did_you_mean(label, known)
+            raise NotFoundError(f"No story has the label {label}.{hint}")
         tagged = sa.select(labels.c.story_id).where(labels.c.key == label.casefold())
         query = query.where(table.c.story_id.in_(tagged))
     query = query.group_by(table.c.kind, table.c.story_id, table.c.currency)
-    return list(map(tuple, call.db.execute(query)))
+    return list(map(tuple, call.db.execute(query).all()))
 
 
 def _labels(call: Call) -> dict[int, list[str]]:
@@ -114,48 +116,57 @@ def _labels(call: Call) -> dict[int, list[str]]:
     )
     names: dict[int, list[str]] = defaultdict(list)
     spellings: dict[str, str] = {}
-    for story_id, key, label in call.db.execute(query):
+    for story_id, key, label in call.db.execute(query).all():
         names[story_id].append(spellings.setdefault(key, label))
     return names
 
 
-def _by_sprint(call: Call, pieces: list[Piece]) -> Iterator[Piece]:
+def _by_sprint(call: Call, pieces: list[Piece], sprint_id: int | None) -> Iterator[Piece]:
     """A story that was carried over gives each entry to the last sprint that had begun by then."""
+    query = sa.select(sprints.c.id, sprints.c.start_date)
+    starts = {row[0]: row[1] or date.min for row in call.db.execute(query)}
     member = work.memberships()
-    query = (
-        sa.select(member.c.story_id, sprints.c.start_date, sprints.c.id)
-        .join(sprints, sprints.c.id == member.c.sprint_id)
-        .where(sprints.c.project_id == call.project.id)
-    )
-    held: dict[int, list[tuple[date, int]]] = defaultdict(list)
-    for story_id, start, sprint_id in call.db.execute(query):
-        held[story_id].append((start or date.min, sprint_id))
-    carried = set()
+    within = [member.c.story_id.in_(work.stories_of(sprint_id))] if sprint_id else []
+    held: dict[int, list[int]] = defaultdict(list)
+    for story_id, sprint in call.db.execute(sa.select(member).where(*within)).all():
+        if sprint in starts:
+            held[story_id].append(sprint)
+
+    # Stories that went through the same sprints are split on the same days, in one query.
+    carried: dict[tuple[int, ...], set[int]] = defaultdict(set)
     for piece in pieces:
-        if len(own := held.get(piece[0], [(date.min, 0)])) > 1:
-            carried.add(piece[0])
+        if len(own := held.get(piece[0], [0])) > 1:
+            carried[tuple(sorted(own, key=lambda each: (starts[each], each)))].add(piece[0])
         else:
-            yield (piece[0], own[0][1], *piece[2:])
+            yield (piece[0], own[0], *piece[2:])
     column = tables.entries.c
-    keys = column.story_id, column.day, column.kind
-    daily = sa.select(*keys, *sums.measures(tables.entries)).group_by(*keys, column.currency)
-    for batch in batches(list(carried)):
-        for story_id, day, *rest in call.db.execute(
-            daily.where(column.story_id.in_(batch), ~column.archived)
-        ):
-            begun = [each for each in held[story_id] if each[0] <= day]
-            yield (story_id, max(begun, default=min(held[story_id]))[1], *rest)
+    for (first, *later), story_ids in carried.items():
+        sprint = sa.case(*((column.day >= starts[s], s) for s in reversed(later)), else_=first)
+        keys = column.story_id, sprint.label("sprint"), column.kind
+        split = sa.select(*keys, *sums.measures(tables.entries)).group_by(*keys, column.currency)
+        for batch in batches(list(story_ids)):
+            yield from map(
+                tuple, call.db.execute(split.where(column.story_id.in_(batch), ~column.archived))
+            )
 
 
-def _shares(piece: Piece, count: int) -> list[Piece]:
-    """Even shares that add up. A cost is shared in whole minor units, and so is not rounded."""
-    if count == 1:
-        return [piece]
-    unit = PARTS if piece[2] == "cost" else 1
-    seconds, units = piece[5], piece[7] // unit
-    return [
-        (*piece[:5], (seconds + n) // count, 0, (units + n) // count * unit) for n in range(count)
-    ]
+def _keyed(call: Call, pieces: list[Piece], grouping: Feature) -> Iterator[tuple[Any, Piece, int]]:
+    """Each row's key, a piece that goes to it, and the value of which that piece is a share."""
+    if grouping != "label":
+        yield from ((piece[grouping == "sprint"], piece, 0) for piece in pieces)
+        return
+    names = _labels(call)
+    alike: dict[tuple[tuple[str, ...], str, str], list[int]] = defaultdict(lambda: [0, 0])
+    for story_id, _, kind, currency, _, seconds, _, value in pieces:
+        both = alike[tuple(names.get(story_id, [""])), kind, currency]
+        both[0] += seconds
+        both[1] += value
+    for (keys, kind, currency), (seconds, value) in alike.items():
+        # These even shares add up. A cost is shared in whole minor units, and so is not rounded.
+        unit, count = PARTS if kind == "cost" else 1, len(keys)
+        for n, key in enumerate(keys):
+            share = (value // unit + n) // count * unit
+            yield key, (0, 0, kind, currency, 0, (seconds + n) // count, 0, share), value
 
 
 def _about(call: Call, grouping: Feature, keys: list[Any]) -> dict[Any, dict[str, Any]]:

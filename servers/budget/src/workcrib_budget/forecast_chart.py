@@ -53,7 +53,9 @@ def draw(project: str, outlook: Outlook) -> bytes:
 
     axes.set_xlim(places[0], now + ahead[-1])
     axes.set_ylim(0, top * 1.2)
-    axes.yaxis.set_major_formatter(lambda n, _: f"{n / 10**6:,g}M" if top >= 10**6 else f"{n:,g}")
+    axes.yaxis.set_major_formatter(
+        lambda n, _: f"{n / 10**6:,g}M" if n and top >= 10**6 else f"{n:,g}"
+    )
     charts.label_days(axes)
     if now + ahead[-1] - places[0] > 300:
         axes.xaxis.set_major_formatter(DateFormatter("%b %Y"))  # type: ignore[no-untyped-call]

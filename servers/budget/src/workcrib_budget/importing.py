@@ -26,7 +26,7 @@ from workcrib_core.store import projects
 from workcrib_core.store.projects import Project
 
 _MOST_PROJECTS = 1000
-_STORY_KEY = re.compile(r"\b[A-Z][A-Z0-9]+-\d+\b")
+_STORY_KEY = re.compile(r"\b[A-Z][A-Z0-9]*-\d+\b")
 # The fields of an entry that follow each thing that a file says.
 _FOLLOWS = {
     "seconds": ("seconds", "started_at", "ended_at", "day", "clocked"),

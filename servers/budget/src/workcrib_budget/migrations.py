@@ -59,7 +59,7 @@ def first_tables(op: "Operations") -> None:
             *("story_id", "task_id", "seconds", "billable", "value"),
         ),
         sa.Index("budget_person_days", "person", "day"),
-        sa.Index("budget_person_ends", "person", "ended_at"),
+        sa.Index("budget_person_ends", "person", "ended_at", "day"),
     )
     op.create_table(
         "budget_timers",
@@ -89,7 +89,7 @@ def first_tables(op: "Operations") -> None:
     sums: dict[str, dict[str, Any]] = {
         "budget_by_category": {"category": Text},
         "budget_by_day": {"day": sa.Date},
-        "budget_by_person": {"person": Text},
+        "budget_by_person": {"person": Text, "day": sa.Date},
         "budget_by_work": {"story_id": sa.Integer, "task_id": sa.Integer},
     }
     for name, keys in sums.items():
@@ -103,6 +103,7 @@ def first_tables(op: "Operations") -> None:
                 required(each, sa.BigInteger)
                 for each in ("entries", "seconds", "billable_seconds", "value")
             ),
+            sqlite_with_rowid=False,
         )
 
 

@@ -42,7 +42,7 @@ EVERY = sa.select(*(tables.entries.c[name] for name in Record._fields))
 
 
 def where(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Record]:
-    return list(map(Record._make, db.execute(EVERY.where(*conditions))))
+    return list(map(Record._make, db.execute(EVERY.where(*conditions)).all()))
 
 
 def persons(call: Call) -> Callable[[str], str]:

@@ -33,6 +33,9 @@ def of(call: Call) -> BudgetStatus:
     labour = currencies.amount(time.values.get(currency, 0), currency)
     total = currencies.amount(budget.total, currency) if budget.total else None
     notes = caveats(whole, currency) + _outside_period(call, budget)
+    card = rates.Card(call, call.project.id).current(call.today)
+    if foreign := sorted({rate.currency for rate in card} - {currency}):
+        notes.append(f"Time at the rates in {listed(foreign)} does not count against this budget.")
     if not total:
         notes.append("The project has no budget yet. set-budget gives it one.")
     return BudgetStatus(
@@ -50,7 +53,7 @@ def of(call: Call) -> BudgetStatus:
         other_currencies=currencies.amounts(whole.values | {currency: 0}) or None,
         start_date=budget.start_date,
         end_date=budget.end_date,
-        rates=rates.Card(call, call.project.id).current(call.today),
+        rates=card,
         notes=notes or None,
     )
 

@@ -62,7 +62,7 @@ entries = sa.Table(
         *("story_id", "task_id", "seconds", "billable", "value"),
     ),
     sa.Index("budget_person_days", "person", "day"),
-    sa.Index("budget_person_ends", "person", "ended_at"),
+    sa.Index("budget_person_ends", "person", "ended_at", "day"),
 )
 timers = sa.Table(
     "budget_timers",
@@ -102,11 +102,12 @@ def _sums(name: str, **keys: Any) -> sa.Table:
         *(sa.Column(key, kind, primary_key=True) for key, kind in keys.items()),
         sa.Column("currency", Text, primary_key=True),
         *(required(each, sa.BigInteger) for each in MEASURES),
+        sqlite_with_rowid=False,
     )
 
 
 # These follow from the entries that are not archived. The story or task 0 is none.
 by_category = _sums("budget_by_category", category=Text)
 by_day = _sums("budget_by_day", day=sa.Date)
-by_person = _sums("budget_by_person", person=Text)
+by_person = _sums("budget_by_person", person=Text, day=sa.Date)
 by_work = _sums("budget_by_work", story_id=sa.Integer, task_id=sa.Integer)

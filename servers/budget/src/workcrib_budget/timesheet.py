@@ -92,7 +92,7 @@ def _summed(call: Call, scope: Scope, *by: str) -> list[Row]:
     table = next((each for each in sums.TABLES if needed <= set(each.c.keys())), tables.entries)
     keys = [table.c[name] for name in by]
     query = sa.select(*keys, *sums.measures(table)).where(*scope.conditions(table))
-    return list(call.db.execute(query.group_by(*keys, table.c.currency)))
+    return list(call.db.execute(query.group_by(*keys, table.c.currency)).all())
 
 
 def of(call: Call, scope: Scope, grouping: Grouping | None, paging: Paging) -> Timesheet:

@@ -50,6 +50,11 @@ def memberships() -> sa.Subquery:
     return sa.union(planned.where(stories.c.sprint_id.is_not(None)), held).subquery()
 
 
+def stories_of(sprint_id: int) -> Query:
+    member = memberships()
+    return sa.select(member.c.story_id).where(member.c.sprint_id == sprint_id)
+
+
 def titles(call: Call, of: str, ids: Iterable[int]) -> dict[int, str]:
     if not call.has("sprint"):
         return {}

@@ -116,7 +116,9 @@ def _lengths(columns: Sequence[Column], spans: Sequence[int | None]) -> list[int
     exact: list[int | None] = [None] * len(spans)
     rounded = exact.copy()
     for column in columns:
-        texts = dict.fromkeys(filter(None, column.values))
+        texts = dict.fromkeys(
+            t for t, s in zip(column.values, exact, strict=True) if t and s is None
+        )
         clocks = {t: s for t in texts if (s := durations.seconds_in(t)) is not None}
         numbers = {t: x for t in texts if (x := durations.bare_number(t)) is not None}
         if first := next((t for t in texts if t not in clocks and t not in numbers), None):

@@ -93,8 +93,8 @@ LAYOUTS = [
 YES_NO = {
     folded(word): meaning
     for meaning, words in (
-        (True, "Yes, Y, True, 1, Ja, Wahr, Oui, Vrai, Sí, Sim, Tak, Ano, Да, はい, 예, 是"),
-        (False, "No, N, False, 0, Nein, Falsch, Non, Faux, Não, Nee, Nie, Nej, Ne, Нет"),
+        (True, "Yes, Y, True, 1, 1.0, Ja, Wahr, Oui, Vrai, Sí, Sim, Tak, Ano, Да, はい, 예, 是"),
+        (False, "No, N, False, 0, 0.0, Nein, Falsch, Non, Faux, Não, Nee, Nie, Nej, Ne, Нет"),
         (False, "いいえ, 아니오, 아니요, 否"),
     )
     for word in _names(words)
