@@ -12,6 +12,7 @@ _PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNDECOMPOSED = str.maketrans("øłđıØŁĐ", "oldiOLD")
 _LONGEST = 64
+_ENDINGS = {"s": [""], "es": [""], "ies": ["y"], "ied": ["y"], "ed": ["", "e"], "ing": ["", "e"]}
 
 
 def _runs(text: str) -> list[str]:
@@ -47,6 +48,23 @@ def query_words(query: str) -> list[tuple[str, ...]]:
         else:
             words.append(_indexed(run))
     return list(dict.fromkeys(words))
+
+
+def other_forms(word: str) -> set[str]:
+    """What an English word may be a form of, and its forms that do not start with it."""
+    forms = {
+        word.removesuffix(ending) + base
+        for ending, bases in _ENDINGS.items()
+        if word.endswith(ending)
+        for base in bases
+    }
+    if doubled := re.fullmatch(r"(.+(.))\2(?:ed|ing)", word):
+        forms.add(doubled[1])
+    if word.endswith("y"):
+        forms |= {f"{word[:-1]}ies", f"{word[:-1]}ied"}
+    if word.endswith("e"):
+        forms.add(f"{word[:-1]}ing")
+    return {form for form in forms if len(form) > 2}
 
 
 def one_edit_from(word: str) -> set[str]:

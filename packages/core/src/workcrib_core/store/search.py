@@ -1,18 +1,23 @@
 """Ranked full-text search over a server's records: FTS5 on SQLite, `tsvector` on PostgreSQL."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
 from workcrib_core import words
 from workcrib_core.errors import UserError
-from workcrib_core.store.columns import batches, upsert
+from workcrib_core.pages import Paging
+from workcrib_core.store.columns import Query, batches, count, upsert
 
 if TYPE_CHECKING:
     from alembic.operations import Operations
 
 MOST_WORDS = 50
+
+# Alternatives, each a list of terms that must all be there. A prefix ends in a star.
+Clause = list[list[str]]
 
 # An index has four fields, from the most telling to the least. The ratios are PostgreSQL's.
 _FIELDS = "abcd"
@@ -64,52 +69,106 @@ class Index:
     def matches(self, db: sa.Connection, query: str) -> sa.Subquery:
         """The records that have every word of the query, as rows of `id` and `score`.
 
-        A higher score is better. A word also finds longer words that start with it, and a word
-        that finds nothing finds those one typo away. Punctuation only separates words.
+        A higher score is better. A word also finds its other forms and longer words that start
+        with it, and a word that finds nothing finds those one typo away. Punctuation only
+        separates words.
         """
+        return self._select(db, self._clauses(db, query)).subquery()
+
+    def best(
+        self, db: sa.Connection, query: str, paging: Paging, among: Query | None = None
+    ) -> tuple[list[int], int]:
+        """A page of the ids that `matches` finds among those that `among` selects, and the total.
+
+        Records with every word in their first text come first, then those that do without the
+        last, then the rest. The score orders each tier, so only the tiers shown are scored.
+        """
+        clauses = self._clauses(db, query)
+
+        def tier(fields: str, without: str = "") -> Query:
+            found = self._select(db, clauses, fields, without).subquery()
+            ids = sa.select(found.c.id).order_by(found.c.score.desc(), found.c.id.desc())
+            # The sum keeps SQLite from running the search once for each id of `among`.
+            return ids if among is None else ids.where((found.c.id + 0).in_(among))
+
+        total = count(db, tier(_FIELDS))
+        end = min(paging.offset + paging.limit, total)
+        ids: list[int] = []
+        for without, fields in pairwise(["", "a", "abc", _FIELDS]):
+            if len(ids) < end:
+                ids += db.scalars(tier(fields, without).limit(end - len(ids)))
+        return ids[paging.offset :], total
+
+    def _clauses(self, db: sa.Connection, query: str) -> list[Clause]:
         asked = words.query_words(query)
         if len(asked) > MOST_WORDS:
             raise UserError(f"The search has {len(asked)} words, and the limit is {MOST_WORDS}.")
-        if not asked:
-            nothing = sa.select(sa.literal(0).label("id"), sa.literal(0.0).label("score"))
-            return nothing.where(sa.false()).subquery()
-        clauses = [self._clause(db, word, parts) for word, *parts in asked]
-        return self._select(db, clauses).subquery()
+        return [self._clause(db, word, parts) for word, *parts in asked]
 
-    def _clause(self, db: sa.Connection, word: str, parts: list[str]) -> list[list[str]]:
-        """Alternatives, each a list of terms that must all be there."""
-        stem = word.removesuffix("s") if len(word) > 3 else word
-        options = [[f"{stem}*" if len(stem) > 2 and not stem.isdigit() else word]]
-        if parts:
-            return [*options, parts]
+    def _clause(self, db: sa.Connection, word: str, parts: list[str]) -> Clause:
+        if len(word) < 3 or word.isdigit():
+            return [[word], parts] if parts else [[word]]
+        # The word beside its prefix ranks `port` above `portal`.
+        options = [[word], [f"{word}*"]] if self._begins_another(db, word) else [[word]]
+        options += [parts] if parts else self._known(db, words.other_forms(word))
         if len(word) > 3 and word.isalpha():
             probe = sa.select(self._select(db, [options]).subquery().c.id).limit(1)
             if not db.execute(probe).first():
-                known = self._words.c.word
-                near = sa.select(known).where(known.in_(sorted(words.one_edit_from(word))))
-                options += [[each] for each in db.scalars(near)]
+                options += self._known(db, words.one_edit_from(word))
         return options
 
-    def _select(self, db: sa.Connection, clauses: list[list[list[str]]]) -> sa.TextualSelect:
-        # Terms hold only letters and digits, so nothing in them can be taken for syntax.
-        if db.dialect.name == "sqlite":
-            both, either, whole, prefix = " AND ", " OR ", '"{}"', '"{}"*'
-            found = f"-bm25({self.name}, {_WEIGHTS}) AS score FROM {self.name}"
-            found += f" WHERE {self.name} MATCH :terms"
+    def _begins_another(self, db: sa.Connection, word: str) -> bool:
+        """FTS5 copies a prefix's whole list of records, so it pays to ask. PostgreSQL's order of
+        text depends on the locale, and its prefixes are cheap."""
+        if db.dialect.name != "sqlite" or not word.isalpha():
+            return True
+        following = f"SELECT min(word) FROM {self.name}_words WHERE word > ?"
+        return str(db.exec_driver_sql(following, (word,)).scalar() or "").startswith(word)
+
+    def _known(self, db: sa.Connection, spellings: set[str]) -> Clause:
+        known = self._words.c.word
+        near = sa.select(known).where(known.in_(sorted(spellings)))
+        return [[each] for each in sorted(db.scalars(near))] if spellings else []
+
+    def _select(
+        self, db: sa.Connection, clauses: list[Clause], fields: str = _FIELDS, without: str = ""
+    ) -> sa.TextualSelect:
+        """The records that match in `fields`, less those that match in the fields `without`."""
+        if not clauses:
+            source, values = "SELECT 0 AS id, 0.0 AS score WHERE 1 = 0", {}
+        elif db.dialect.name == "sqlite":
+            source = f"""SELECT rowid AS id, -bm25({self.name}, {_WEIGHTS}) AS score
+                FROM {self.name} WHERE {self.name} MATCH :terms"""
+            wanted = (_fts5(clauses, each) for each in (fields, without) if each)
+            values = {"terms": " NOT ".join(wanted)}
         else:
-            both, either, whole, prefix = " & ", " | ", "'{}'", "'{}':*"
-            found = f"ts_rank(terms, CAST(:terms AS tsquery), 1) AS score FROM {self.name}"
-            found += " WHERE terms @@ CAST(:terms AS tsquery)"
+            # Given AND, ts_rank weighs only how near the words stand, so it is given OR.
+            source = f"""SELECT rowid AS id, ts_rank(terms, CAST(:any AS tsquery), 1) AS score
+                FROM {self.name} WHERE terms @@ CAST(:terms AS tsquery)"""
+            terms = " & !".join(_tsquery(clauses, each) for each in (fields, without) if each)
+            values = {"terms": terms, "any": _tsquery(clauses, _FIELDS).replace("&", "|")}
+        bound = [sa.bindparam(name, value, unique=True) for name, value in values.items()]
+        columns = sa.column("id", sa.Integer), sa.column("score", sa.Float)
+        return sa.text(source).bindparams(*bound).columns(*columns)
 
-        def option(terms: list[str]) -> str:
-            spelt = ((prefix if t.endswith("*") else whole).format(t.rstrip("*")) for t in terms)
-            return f"({both.join(spelt)})"
 
-        text = both.join(f"({either.join(map(option, clause))})" for clause in clauses)
-        statement = sa.text(f"SELECT rowid AS id, {found}")
-        return statement.bindparams(sa.bindparam("terms", text, unique=True)).columns(
-            sa.column("id", sa.Integer), sa.column("score", sa.Float)
-        )
+def _expression(clauses: list[Clause], both: str, either: str, spell: Callable[[str], str]) -> str:
+    # Terms hold only letters and digits, so nothing in them can be taken for syntax.
+    options = ([f"({both.join(map(spell, terms))})" for terms in clause] for clause in clauses)
+    return "(" + both.join(f"({either.join(each)})" for each in options) + ")"
+
+
+def _fts5(clauses: list[Clause], fields: str) -> str:
+    text = _expression(clauses, " AND ", " OR ", lambda term: f'"{term}"'.replace('*"', '"*'))
+    return text if fields == _FIELDS else f"({{{' '.join(fields)}}} : {text})"
+
+
+def _tsquery(clauses: list[Clause], fields: str) -> str:
+    def spell(term: str) -> str:
+        marks = "*" * term.endswith("*") + ("" if fields == _FIELDS else fields)
+        return f"'{term.rstrip('*')}'{marks and ':'}{marks}"
+
+    return _expression(clauses, " & ", " | ", spell)
 
 
 def _vector(fields: list[list[str]]) -> str:
