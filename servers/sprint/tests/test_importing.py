@@ -108,3 +108,14 @@ def test_every_sample_is_stored_as_its_expected_json_says(crib, samples):
         assert {k: (v["storyCount"], v["totalPoints"]) for k, v in stored.items()} == {
             k: (v["issues"], v["points"]) for k, v in expected.get("sprints", {}).items()
         }
+
+
+def test_records_go_to_the_files_projects_or_where_they_went_before(crib):
+    header = "Issue key,Summary,Status,Project name,Sprint\n"
+    load(crib, header + "S-1,A,To Do,Shop,One\nB-1,B,To Do,Blog,One\n")
+    assert [story["key"] for story in crib.items("get-backlog", includeSprints=True)] == ["S-1"]
+    assert crib.call("list-sprints", projectName="Blog")["total"] == 1
+
+    load(crib, header + "W-1,C,To Do,Wiki,\n", projectName="Shop")
+    assert load(crib, header + "W-1,C,To Do,Wiki,\nW-2,D,To Do,Wiki,\n") == (1, 0, 1)
+    assert crib.call("get-backlog", projectName="Shop")["total"] == 2

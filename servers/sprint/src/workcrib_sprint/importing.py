@@ -5,6 +5,7 @@ in the file since. So a repeat changes nothing, and edits made here survive it.
 """
 
 from collections import defaultdict
+from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
@@ -15,10 +16,21 @@ from workcrib_contracts.events.sprint import BacklogImported
 from workcrib_core import Call
 from workcrib_core.errors import listed
 from workcrib_core.models import Imported
+from workcrib_core.settings import PROJECT
+from workcrib_core.store import projects
 from workcrib_core.store.columns import batches, insert_many, update, update_many
-from workcrib_sprint import blocking, history, lifecycle, ranks, sprints, stories, tables, tasks
+from workcrib_core.store.tables import projects as core_projects
+from workcrib_sprint import (
+    blocking,
+    history,
+    imported_sprints,
+    ranks,
+    stories,
+    tables,
+    tasks,
+)
 from workcrib_sprint.timeline import LONG_AGO, Change, Field, Timeline, points_value
-from workcrib_sprint.trackers.records import Export, Record
+from workcrib_sprint.trackers.records import Export, Record, SprintRef
 
 Facts = dict[str, Any]
 
@@ -26,13 +38,60 @@ Facts = dict[str, Any]
 def store(call: Call, export: Export, dry_run: bool) -> Imported:
     if dry_run:
         call.dry_run()
-    notes = list(export.notes)
-    if call.project_name:
-        call.start_project()
-    elif len(named := {record.project for record in export.records if record.project}) > 1:
-        notes.append(f"The file holds {listed(sorted(named))}. All went to one project.")
+    parts = _by_project(call, export)
+    created, updated, notes = 0, 0, list(export.notes)
+    for name, part in reversed(parts.items()):  # the reply names the first
+        call.start_project(name)
+        fresh, changed = _store(call, part, notes)
+        created, updated = created + fresh, updated + changed
+    if len(parts) > 1:
+        notes.append(f"The records went to the projects {listed(parts)}.")
+    elif call.project != projects.resolve(call):
+        notes.append(f"This is not the default project, so give projectName {call.project.name!r}.")
+    return Imported(
+        format=export.format,
+        created=created,
+        updated=updated,
+        unchanged=len(export.records) - created - updated,
+        skipped=export.skipped,
+        ignored_columns=export.ignored_columns,
+        dry_run=dry_run,
+        notes=notes or None,
+    )
+
+
+def _by_project(call: Call, export: Export) -> dict[str | None, Export]:
+    """The file's own projects count unless the user named one, or has imported it to another."""
+    if call.project_name or call.settings[PROJECT]:
+        return {None: export}
+    column = tables.stories.c
+    homes = (
+        sa.select(column.key, core_projects.c.name).join(core_projects).order_by(column.id.desc())
+    )
+    stored = {key: name for key, name in call.db.execute(homes.where(column.key.is_not(None)))}
+    groups: dict[str | None, list[Record]] = defaultdict(list)
+    moved = {each.project: stored[each.key] for each in export.records if each.key in stored}
+    for record in export.records:
+        groups[moved.get(record.project, record.project)].append(record)
+    if len(groups) <= 1:
+        return {next(iter(groups), None): export}
+    for name in groups:  # in the file's order, since the first project made is the default
+        call.start_project(name)
+    return {
+        name: replace(export, records=records, sprints=_named_in(records, export))
+        for name, records in groups.items()
+    }
+
+
+def _named_in(records: list[Record], export: Export) -> list[SprintRef]:
+    named = {name for record in records for name in record.sprints}
+    return [sprint for sprint in export.sprints if sprint.name in named]
+
+
+def _store(call: Call, export: Export, notes: list[str]) -> tuple[int, int]:
+    """Store one project's records. Returns how many were created and updated."""
     known = _known(call)
-    sprint_ids, redated = _sprints(call, export)
+    sprint_ids, redated = imported_sprints.find_or_add(call, export)
 
     # A story is new, or has the facts that differ from those of its last import.
     news: dict[str, Facts] = {}
@@ -59,21 +118,11 @@ def store(call: Call, export: Export, dry_run: bool) -> Imported:
     _checklists(call, {k: v["checklist"] for k, v in by_id.items() if v.get("checklist")})
     notes += _link(call, export, news, ids, {record.key for record in fresh})
 
+    created, updated = len(fresh), len(news) - len(fresh)
     if news or redated:
-        _settle(call, set(sprint_ids.values()), redated)
-    result = Imported(
-        format=export.format,
-        created=len(fresh),
-        updated=len(news) - len(fresh),
-        unchanged=len(export.records) - len(news),
-        skipped=export.skipped,
-        ignored_columns=export.ignored_columns,
-        dry_run=dry_run,
-        notes=notes or None,
-    )
-    if news or redated:
-        call.emit(BacklogImported.model_validate(result))
-    return result
+        imported_sprints.settle(call, set(sprint_ids.values()), redated)
+        call.emit(BacklogImported(format=export.format, created=created, updated=updated))
+    return created, updated
 
 
 def _known(call: Call, *, facts: bool = True) -> dict[str, tuple[int, Facts]]:
@@ -120,27 +169,6 @@ def _insert(call: Call, records: list[Record], news: dict[str, Facts]) -> None:
         for n, key in enumerate((record.key for record in records), 1)
     ]
     insert_many(call.db, tables.stories, rows)
-
-
-def _sprints(call: Call, export: Export) -> tuple[dict[str, int], set[int]]:
-    """The id of each sprint by name, and those that got dates that they lacked."""
-    there = {row.name.casefold(): row for row in sprints.every(call, archived=True)}
-    there |= {row.name.casefold(): row for row in sprints.every(call)}
-    ids: dict[str, int] = {}
-    changed = set()
-    for each in export.sprints:
-        if (name := each.name.casefold()) in ids:
-            continue
-        if not (row := there.get(name)):
-            ids[name] = lifecycle.add(call, each.name, each.start, each.end, [])
-            continue
-        ids[name] = row.id
-        if each.end and not (row.start_date or row.end_date):
-            dates = {"start_date": each.start, "end_date": each.end}
-            span = lifecycle.span(call, dict(row._mapping) | dates)
-            update(call.db, tables.sprints, row.id, **dates, **span)
-            changed.add(row.id)
-    return ids, changed
 
 
 def _tell(
@@ -217,30 +245,3 @@ def _link(
         )
     blocking.replace(call.db, waits)
     return notes
-
-
-def _settle(call: Call, named: set[int], redated: set[int]) -> None:
-    """An imported sprint is completed once all its stories are done or have moved on.
-
-    A sprint that was started or closed here keeps the status that it was given.
-    """
-    column = tables.stories.c
-    busy = sa.select(column.sprint_id).where(
-        column.project_id == call.project.id, ~column.archived, column.status != "done"
-    )
-    unfinished = set(call.db.scalars(busy.distinct()))
-    stale: set[int] = set()
-    for row in sprints.every(call):
-        if row.id not in named or row.started_at or row.completed_at:
-            continue
-        members = history.members(call.db, row.id)
-        running = row.end_date and row.end_date >= call.today
-        over = bool(members) and row.id not in unfinished and not running
-        values: dict[str, Any] = {"status": "completed" if over else "planning"}
-        if not row.end_date:
-            # From here on, edits of its stories leave a finished sprint's figures alone.
-            values["closes_at"] = (row.closes_at or call.now) if over else None
-        update(call.db, tables.sprints, row.id, **values)
-        if row.id in redated or (row.closes_at and not (over or row.end_date)):
-            stale.update(members)
-    history.refresh(call, list(stale))
