@@ -41,6 +41,12 @@ LOCKFILES = {
         ("package-lock.json", {}, {"mirrors": ["registry.ex"]}, []),
         ("requirements.txt", {".pip/pip.conf": f"[global]\nextra-index-url =\n  {OURS}"}, {}, []),
         ("requirements.txt", {".config/uv/uv.toml": f"[[index]]\nurl = '{OURS}'"}, {}, []),
+        (
+            "requirements.txt",
+            {"project/pyproject.toml": f"[[tool.uv.index]]\nurl = '{OURS}'"},
+            {},
+            [],
+        ),
         ("requirements.txt", {}, {"env": {"PIP_INDEX_URL": OURS}}, []),
         (
             "requirements.txt",

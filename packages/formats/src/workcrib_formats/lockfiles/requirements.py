@@ -70,7 +70,7 @@ class _Reading:
 
 
 def read_lockfile(file: File) -> Lockfile:
-    indexes = file.registries.python_indexes
+    indexes = [*file.registries.python_indexes, *_project_indexes(file)]
     reading = _Reading(other_index=any(origin_of(each, file) != "public" for each in indexes))
     reading.read(file)
     # `# via -r requirements.in` and `# via shop (pyproject.toml)` mark a direct one.
@@ -88,6 +88,21 @@ def read_lockfile(file: File) -> Lockfile:
         for (package, note), marked in zip(reading.found, marks, strict=True)
     ]
     return Lockfile("requirements", packages, tuple(reading.unread))
+
+
+def _project_indexes(file: File) -> Iterator[str]:
+    """uv and Poetry leave their indexes out of the requirements that they export."""
+    for up in ("", "../"):
+        tool = (
+            project.toml().get("tool", {})
+            if (project := file.beside(f"{up}pyproject.toml"))
+            else {}
+        )
+        uv = own.toml() if (own := file.beside(f"{up}uv.toml")) else tool.get("uv", {})
+        sources = [*uv.get("index", []), *tool.get("poetry", {}).get("source", [])]
+        yield from (source["url"] for source in sources if "url" in source)
+        for table in (uv, uv.get("pip", {})):
+            yield from filter(None, [table.get("index-url"), *table.get("extra-index-url", [])])
 
 
 def read_manifest(file: File) -> Manifest:
