@@ -10,7 +10,11 @@ from functools import partial
 from benchmarks.bench import Bench
 
 COUNT = 2_000
-SEARCHES = {"a common word": "ClientSession", "a rare word": "WindowsProactorEventLoopPolicy"}
+# Tech-MCP stops reading at its 20th match and gives no total. Workcrib always counts them all.
+SEARCHES = {
+    "a rare word": "WindowsProactorEventLoopPolicy",
+    "a common word, at which the peer stops early,": "ClientSession",
+}
 
 
 def run(bench: Bench) -> None:

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 CODE = {
@@ -44,6 +46,13 @@ def test_ignored_and_binary_files_and_links_that_leave_are_not_searched(crib, fi
     (crib.folder / "link.txt").symlink_to(tmp_path / "outside.txt")
     assert places(crib, "pin$", mode="regex") == ["a.txt:2", "a.txt:3"]
     assert "outside the allowed" in crib.error("search-code", directory="..", pattern="pin")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_name_that_is_not_utf8_is_reported(crib, files):
+    files({"caf\udce9.py": "pin", "a.py": "pin"})
+    found = crib.call("search-code", directory=".", pattern="pin")
+    assert (found["total"], len(found["notAnalyzed"])) == (1, 1)
 
 
 def test_the_total_is_exact_and_pages_run_across_files(crib, files):

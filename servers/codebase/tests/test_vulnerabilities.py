@@ -113,6 +113,13 @@ def test_private_packages_are_counted_and_named_but_never_sent(
     assert {q["package"]["name"] for q in osv.asked} == {"code.example/b", "open", "hosted"}
 
 
+def test_a_name_that_one_lockfile_knows_as_private_is_private_in_all(crib, files, osv):
+    source = "source.registry = 'https://registry.example'"
+    files({"uv.lock": f"[[package]]\nname = 'firm'\nversion = '1'\n{source}"})
+    files({"requirements.txt": "firm==1", "old/requirements.txt": "firm==0.9"})
+    assert (check(crib)["summary"][:20], osv.asked) == ("Nothing was checked.", [])
+
+
 @pytest.mark.parametrize(
     ("path", "answer"),
     [

@@ -75,7 +75,7 @@ def _declared(project: Project, manifest: str) -> Iterator[tuple[str, str]]:
         paths = project.resolver.javascript
         data = paths.json(manifest)
         commands, scripts = data.get("bin"), data.get("scripts")
-        named = commands if isinstance(commands, dict) else {data.get("name"): commands}
+        named = commands if isinstance(commands, dict) else {str(data.get("name")): commands}
         for command, path in named.items():
             if isinstance(path, str) and (file := paths.source(folder, [path])):
                 yield file, f"the command {command}"

@@ -51,7 +51,8 @@ def take(call: Call, path: Path) -> Inventory:
         call.context.env, call.settings[PUBLIC_MIRRORS], call.settings[PRIVATE_PACKAGES]
     )
     inventory = Inventory()
-    merged: dict[tuple[str, ...], Locked] = {}
+    merged: dict[tuple[str, str, str], Locked] = {}
+    private: set[tuple[str, str]] = set()
     ecosystems: set[tuple[Path, str]] = set()
     for file in filter(call.files.allows, find_lockfiles(path) if path.is_dir() else [path]):
         try:
@@ -65,6 +66,8 @@ def take(call: Call, path: Path) -> Inventory:
         inventory.problems += lockfile.unread
         for package in lockfile.packages:
             ecosystems.add((file.parent, package.ecosystem))
+            if package.origin == "private":
+                private.add((package.ecosystem, package.name))
             if package.origin != "local":
                 key = package.ecosystem, package.name, package.version or package.specifier or ""
                 locked = merged.setdefault(key, Locked(package, []))
@@ -77,15 +80,18 @@ def take(call: Call, path: Path) -> Inventory:
             f"{path} has no lockfile that can be read: {_SUPPORTED}. Let the package manager "
             f"write one, or give the folder that has it. {' '.join(inventory.problems[:3])}".strip()
         )
-    inventory.packages = [merged[key] for key in sorted(merged)]
+    for key, locked in sorted(merged.items()):
+        # An exported requirements file does not say what its lockfile knows to be private.
+        if key[:2] in private and locked.package.origin == "public":
+            locked.package = replace(locked.package, origin="private")
+        inventory.packages.append(locked)
     return inventory
 
 
 def _both(one: Package, other: Package) -> Package:
     return replace(
         one,
-        # One lockfile's public source shows that the name is no secret.
-        origin="public" if other.origin == "public" else one.origin,
+        origin=other.origin if one.origin == "git" else one.origin,
         installed_as=tuple(sorted({*one.installed_as, *other.installed_as})),
         direct=one.direct or other.direct,
         dev=False if other.dev is False else one.dev and other.dev,

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from fnmatch import translate
 from functools import partial
 from pathlib import Path
@@ -69,7 +69,7 @@ def search(
         endings = tuple("." + each.lower().lstrip("*.") for each in extensions)
         listing.files = [f for f in listing.files if ("." + f).lower().endswith(endings)]
     files = listing.files if mode in ("text", "regex") else listing.code()
-    finder: Callable[[str, bytes], Iterator[Hit]]
+    finder: Callable[[str, bytes], Sequence[Hit | int]]
     if mode == "syntax":
         finder = partial(_by_syntax, SyntaxPattern(pattern, files))
     elif mode == "symbol":
@@ -81,13 +81,15 @@ def search(
     total = matched = searched = 0
     prefix = shown_prefix(call, listing.folder)
 
-    def hits_in(whole: str) -> list[Hit] | None:
-        return None if (data := content_of(whole)) is None else list(finder(whole, data))
+    def hits_in(whole: str) -> tuple[bytes | None, Sequence[Hit | int]]:
+        data = content_of(whole)
+        return data, finder(whole, data) if data else ()
 
-    for file, hits in listing.read(hits_in, files):
-        searched += hits is not None
-        if hits:
-            for hit in hits[max(paging.offset - total, 0) :][: paging.limit - len(items)]:
+    for file, (data, hits) in listing.read(hits_in, files):
+        searched += data is not None
+        if data and hits:
+            for found in hits[max(paging.offset - total, 0) :][: paging.limit - len(items)]:
+                hit = _hit_at(data, found) if isinstance(found, int) else found
                 text = _excerpt(f"{listing.folder}/{file}", hit)
                 items.append(Match(file=prefix + file, text=text, **hit._asdict()))
             total, matched = total + len(hits), matched + 1
@@ -131,29 +133,33 @@ def _offsets(pattern: str, mode: Mode, ignore_case: bool) -> Callable[[bytes, in
     return lambda data, start: found.start() if (found := regex.search(data, start)) else -1
 
 
-def _by_line(find: Callable[[bytes, int], int], _: str, data: bytes) -> Iterator[Hit]:
-    """One hit for each line on which a match starts."""
-    line, start = 1, 0
+def _by_line(find: Callable[[bytes, int], int], _: str, data: bytes) -> list[int]:
+    """The offset of the first match on each line. Only those on a page get their line counted."""
+    found, start = [], 0
     while start < len(data) and (at := find(data, start)) >= 0:
-        line += data.count(b"\n", start, at)
         if at < len(data) or not data.endswith(b"\n"):
-            yield Hit(line, at - data.rfind(b"\n", 0, at) - 1)
-        line, start = line + 1, data.find(b"\n", at) + 1 or len(data)
+            found.append(at)
+        start = data.find(b"\n", at) + 1 or len(data)
+    return found
 
 
-def _by_syntax(pattern: SyntaxPattern, path: str, data: bytes) -> Iterator[Hit]:
-    return (Hit(start.line + 1, start.column) for start in pattern.starts(path, data))
+def _hit_at(data: bytes, at: int) -> Hit:
+    return Hit(data.count(b"\n", 0, at) + 1, at - data.rfind(b"\n", 0, at) - 1)
 
 
-def _by_symbol(pattern: str, ignore_case: bool) -> Callable[[str, bytes], Iterator[Hit]]:
+def _by_syntax(pattern: SyntaxPattern, path: str, data: bytes) -> list[Hit]:
+    return [Hit(start.line + 1, start.column) for start in pattern.starts(path, data)]
+
+
+def _by_symbol(pattern: str, ignore_case: bool) -> Callable[[str, bytes], list[Hit]]:
     flags = re.IGNORECASE if ignore_case else 0
     name = re.compile(r"(?:.*\.)?" + translate(pattern), flags)
     word = max(re.split(r"[.*?]|\[.*\]", pattern), key=len)
     occurs = _offsets(word, "text", ignore_case)
 
-    def find(path: str, data: bytes) -> Iterator[Hit]:
+    def find(path: str, data: bytes) -> list[Hit]:
         found = _symbols_of(path) if occurs(data, 0) >= 0 else []
-        return (hit for hit in found if name.match(hit.symbol or ""))
+        return [hit for hit in found if name.match(hit.symbol or "")]
 
     return find
 

@@ -22,6 +22,7 @@ _TEST = re.compile(
     r"(?:^|/)(?:_*(?:tests?|specs?|e2e|testdata|fixtures?|mocks)_*/|test_[^/]*$|conftest\.py$)"
     r"|(?:_test|\.test|\.spec|(?<=[a-z])Tests?)\.\w+$"
 )
+_NOT_UTF8 = re.compile("[\ud800-\udfff]")
 _MAINS = {
     "python": re.compile(r"""\nif +__name__ *== *["']__main__["']"""),
     "go": re.compile(r"\nfunc main\(\)"),
@@ -59,7 +60,10 @@ class Listing:
             home = call.files.home.relative_to(path).as_posix() + "/"
             links = (f for f in files if not f.startswith(home))
             files = [f for f in links if not (path / f).is_symlink() or call.files.allows(path / f)]
-        return cls(path, files, [])
+        # A reply cannot hold such a name.
+        odd = [file for file in files if not file.isascii() and _NOT_UTF8.search(file)]
+        problems = [f"{file!a}: its name is not UTF-8." for file in odd]
+        return cls(path, sorted({*files} - {*odd}) if odd else files, problems)
 
     def read(
         self, reader: Callable[[str], Value], files: Iterable[str]
@@ -70,7 +74,7 @@ class Listing:
             try:
                 yield file, reader(base + file)
             except UserError as error:
-                self.problems.append(f"{file}: {error}")
+                self.problems.append(f"{file}: {str(error).removeprefix(Path(file).name + ' ')}")
             except OSError as error:
                 self.problems.append(f"{file}: {error.strerror}.")
 
