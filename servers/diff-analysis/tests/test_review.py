@@ -197,6 +197,15 @@ def test_a_function_that_moved_is_not_removed(found, diff_of):
     assert found(diff=removal + diff_of("b.py", "", function)) == []
 
 
+def test_a_removed_method_weighs_less_as_it_may_have_been_an_override(crib, commit):
+    kept = "class Cart(dict):\n    size = 0\n"
+    commit({"a.py": kept + "    def get(self): ...\n", "b.py": kept + "def total(): ...\n"})
+    crib.write("a.py", kept)
+    crib.write("b.py", kept)
+    findings = crib.items("analyze-diff", repoPath=".")
+    assert [(f["file"], f["severity"]) for f in findings] == [("b.py", "medium"), ("a.py", "low")]
+
+
 def test_a_lockfile_is_missed_only_where_the_repository_has_one(crib, commit, found):
     manifest = '{\n  "dependencies": {\n    "tiny": "^%d.0.0"\n  }\n}\n'
     commit({"a/package.json": manifest % 1, "b/package.json": manifest % 1, "a/yarn.lock": "#\n"})

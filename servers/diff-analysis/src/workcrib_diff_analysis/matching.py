@@ -32,7 +32,7 @@ def _hints(language: str) -> tuple[list[Rule], Any]:
 def hinted(language: str, text: str, topics: Collection[Topic]) -> list[Rule]:
     """The rules that could fire in a text. Most text has none, and is then never parsed."""
     rules, hints = _hints(language)
-    joined = re.sub(r"\n\s*+\.", ".", text).replace("?.", ".")
+    joined = re.sub(r"\n[ \t]*+\.", ".", text).replace("?.", ".")
     found = hints.Match(joined.encode(errors="replace")) or ()
     return [rules[at] for at in sorted(found) if rules[at].topic in topics]
 

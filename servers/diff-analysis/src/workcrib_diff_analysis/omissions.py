@@ -119,7 +119,14 @@ def _removed_functions(
             }
         if gone:
             line = _new_line(file, min(names[name] for name in gone))
-            yield file.path, hit("removed-public-function", line, ", ".join(sorted(gone)))
+            found = hit("removed-public-function", line, ", ".join(sorted(gone)))
+            # Python does not mark an override, whose removal leaves the inherited method.
+            removed_lines = dict(file.removed())
+            if subject.language == "python" and all(
+                removed_lines[names[n]][0] == " " for n in gone
+            ):
+                found = found._replace(severity="low")
+            yield file.path, found
 
 
 def _function_names(subject: Subject, lines: Iterable[tuple[int, str]]) -> dict[str, int]:
