@@ -26,6 +26,7 @@ def licenses(crib, **options):
         ("MIT OR AGPL-3.0-only", None, True),
         ("GNU Lesser General Public License v3 or later (LGPLv3+)", ["LGPL-3.0-only"], True),
         ("GNU General Public License v2 (GPLv2)", None, False),
+        ("GNU Affero General Public License v3", None, False),
         ("UNLICENSED", None, False),
         ("Unlicense", None, True),
         ("SEE LICENSE IN terms.txt", None, None),

@@ -32,6 +32,7 @@ _NAMES = {
     r"isc( iscl)?": "ISC",
     r"psfl?|python foundation": "PSF-2.0",
     r"(mozilla public 2 0 ?)?(mpl 2( 0)?)?": "MPL-2.0",
+    r"gnu affero general public 3": "AGPL-3.0-only",
     r"unlicense unlicense": "Unlicense",
     r"cc0( 1 0.*)?": "CC0-1.0",
     r"public domain": "LicenseRef-scancode-public-domain",
