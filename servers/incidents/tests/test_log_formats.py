@@ -38,6 +38,9 @@ LINES = [
     '{"level":50,"time":1741079730120,"msg":"disk is full"}',
     '{"req":{"level":"info"},"severity":"ERROR","ts":1741079730.12,"message":"disk is full"}',
     '{"@timestamp": "2025-03-04T09:15:30Z", "log": {"level": "error"}, "message": "disk is full"}',
+    '{"message":"disk is full","level":400,"datetime":"2025-03-04T09:15:30.12+00:00"}',
+    '{"t":{"$date":"2025-03-04T09:15:30.120+00:00"},"s":"E","msg":"disk is full"}',
+    '{"PRIORITY":"3","__REALTIME_TIMESTAMP":"1741079730120000","MESSAGE":"disk is full"}',
     'ts=2025-03-04T09:15:30Z note="a level=info b" level=error msg="disk is full"',
 ]
 
@@ -60,6 +63,7 @@ def test_a_header_gives_its_level_its_time_and_the_message_after_it(crib, line):
         "2025-03-04 09:15:30 [error-mailer] INFO sent",
         "2025-03-04 09:15:30 gunicorn.error INFO Booting after a FATAL error",
         '{"msg":"\\"level\\":\\"error\\" seen","level":"info"}',
+        '{"priority":1,"user":{"level":2},"level":"info"}',
         'level=info msg="retry after ERROR" error=none',
         '10.0.0.1 - - [04/Mar/2025:09:15:30 +0000] "GET /ERROR/500 HTTP/1.1" 200 500',
     ],
@@ -72,8 +76,9 @@ def test_a_word_in_the_message_is_no_level(crib, line):
 
 def test_entries_without_a_level_are_errors_by_their_words_and_the_reply_says_so(crib):
     said = ["backup done", "backup failed", "Configuration Notice: none"]
+    said += ["12 passed, 0 failed", "unpacked libgpg-error-dev", "     an indented line", ""]
     crib.write("a.log", "".join(f"Mar  4 09:15:30 web1 cron[7]: {each}\n" for each in said))
-    assert crib.call("analyze-log-file", filePath="a.log")["levels"] == {"unknown": 3}
+    assert crib.call("analyze-log-file", filePath="a.log")["levels"] == {"unknown": 7}
     found = crib.call("find-error-patterns", filePath="a.log")
     assert [each["template"] for each in found["items"]] == ["backup failed"]
     assert "by their words: 1" in found["notes"][0]

@@ -100,6 +100,13 @@ def test_no_reply_quotes_a_secret(crib, message):
     assert crib.call("tail-log", filePath="a.log", filter=secret[:5])["lines"] == []
 
 
+def test_a_key_whose_lines_are_entries_of_their_own_is_not_quoted(crib):
+    lines = ["-----BEGIN PRIVATE" + " KEY-----", "ZqWvXkTr" * 8, "-----END PRIVATE KEY-----"]
+    crib.write("a.log", "\n".join(lines))
+    for tool in ("analyze-log-file", "tail-log"):
+        assert "ZqWvX" not in str(crib.call(tool, filePath="a.log"))
+
+
 def test_thousands_of_names_end_in_one_template_with_every_entry_in_the_csv(crib):
     names = ["".join(each) for each in itertools.product("ghjkmpqrsvwxz", repeat=4)]
     log(crib, [f"basket of {name} was left behind" for name in names * 2])

@@ -11,7 +11,7 @@ import polars as pl
 
 from workcrib_core import UserError
 from workcrib_core.progress import Progress
-from workcrib_incidents.logs import THREADS, fields, layout, sieve, templates, traces
+from workcrib_incidents.logs import THREADS, fields, layout, sieve, traces
 from workcrib_incidents.logs import grammar as g
 from workcrib_incidents.logs.fields import TEXT
 from workcrib_incidents.logs.grammar import native
@@ -22,8 +22,10 @@ from workcrib_incidents.logs.times import Clock
 Given = TypeVar("Given")
 Made = TypeVar("Made")
 
-BATCH = 2 << 20  # bytes of lines that are parsed together
+BATCH = 7 << 18  # bytes of lines that are parsed together
 LONGEST_ENTRY = 2000  # lines. Of a longer one, the first and the last half of these are read.
+LONGEST_FRAME = 4000  # characters of a line after the first
+_ONE_DIGIT = bytes.maketrans(b"123456789", b"000000000")
 
 
 class Reader:
@@ -35,6 +37,10 @@ class Reader:
         self._docker = self.log.head.startswith(b'{"log":"') and b'"stream":"' in self.log.head
         self.layout = layout.learn(self._lines(self.log.head))
         self.clock = Clock(self.log, scope, self._stamps)
+        # Whether a line starts an entry, whatever stands around it.
+        self._sure = ~TEXT.str.contains(native(traces.MAYBE_PART))
+        if self.layout.headed:
+            self._sure &= TEXT.str.contains(native(self.layout.head))
 
     def batches(self, *, only_trouble: bool = False) -> Iterator[pl.DataFrame]:
         """Rows of line, end, text, level, time, shape, status, marks and error, in order.
@@ -43,13 +49,17 @@ class Reader:
         """
 
         def split(block: bytes) -> tuple[int, pl.DataFrame]:
-            lines = self._lines(block).to_frame("text").with_row_index("line", 1)
+            texts = self._lines(block)
+            lines = texts.to_frame("text").lazy().with_row_index("line", 1)
             if only_trouble:
-                return len(lines), sieve.without_quiet(lines, self._sure)
-            return len(lines), lines.with_columns(sure=self._sure(lines["text"]))
+                lines = sieve.without_quiet(lines, self._sure, self.layout.format)
+            else:
+                forms = _split(block.translate(_ONE_DIGIT)).hash()
+                lines = lines.with_columns(sure=self._sure, form=forms)
+            return len(texts), lines.collect()
 
         dated = False
-        pieces = _in_parallel(split, self.log.blocks())
+        pieces = _in_parallel(split, self.log.blocks(self.log.block_size))
         for batch in _in_parallel(self._entries, self._whole(pieces)):
             if only_trouble:
                 batch = batch.filter(pl.col("error") | pl.col("marks").is_not_null())
@@ -67,10 +77,7 @@ class Reader:
         return sorted(self.log.notes) + [undated] * bool(self.undated)
 
     def _lines(self, block: bytes) -> pl.Series:
-        if not block.isascii():
-            block = block.decode(errors="replace").encode()
-        guard = b"\n" * (block[:1] in b"x")  # Polars would take "x^" for the start of zlib data
-        lines = pl.read_lines(guard + block).to_series().slice(len(guard))
+        lines = _split(block)
         if self._docker:
             lines = fields.undockered(lines)
         if self._docker or b"\x1b" in block or b"\0" in block:
@@ -78,27 +85,23 @@ class Reader:
         return lines
 
     def _stamps(self, block: bytes) -> pl.Series:
-        lines = self._lines(block)
-        firsts = lines.filter(self._sure(lines)).to_frame("text").with_row_index("line")
-        return fields.read(firsts, self.layout)["stamp"]
-
-    def _sure(self, lines: pl.Series) -> pl.Series:
-        """Whether each line starts an entry, whatever stands around it."""
-        clear = ~lines.str.contains(native(traces.MAYBE_PART))
-        return clear & lines.str.contains(native(self.layout.head)) if self.layout.headed else clear
+        firsts = self._lines(block).to_frame("text").filter(self._sure).with_row_index("line")
+        return fields.read(firsts.with_columns(form="line"), self.layout)["stamp"]
 
     def _with_starts(self, lines: pl.DataFrame) -> pl.DataFrame:
-        doubt = ~lines["sure"]
-        if not doubt.any():
+        """Judge the lines that are not sure to start an entry by those around them."""
+        if lines["sure"].all():
             return lines.with_columns(start="sure")
+        doubt = ~pl.col("sure")
+        near = lines.lazy().with_row_index().filter(doubt | doubt.shift(1) | doubt.shift(-1))
+        rows = near.collect()
         starts = TEXT.str.contains(native(f"^{g.CARRIER}?{traces.CRASH}"))
-        if not self.layout.headed:
-            starts |= ~traces.continues(TEXT)
-        elif (doubt & lines["text"].str.contains(native(f"^{g.CARRIER}"))).any():
-            starts |= TEXT.str.contains(native(f"^{g.CARRIER}")) & ~traces.continues(TEXT)
-        near = doubt | doubt.shift(1, fill_value=False) | doubt.shift(-1, fill_value=False)
-        judged = lines.filter(near).lazy().select(pl.col("sure") | starts).collect().to_series()
-        return lines.with_columns(start=lines["sure"].scatter(near.arg_true(), judged))
+        carried = TEXT.str.contains(native(f"^{g.CARRIER}"))
+        if not self.layout.headed or rows.select((doubt & carried).any()).item():
+            rows = rows.with_columns(body=traces.body(TEXT))
+            starts |= (carried | (not self.layout.headed)) & ~traces.continues(TEXT, pl.col("body"))
+        judged = rows.lazy().select(~doubt | starts).collect().to_series()
+        return lines.with_columns(start=lines["sure"].scatter(rows["index"], judged))
 
     def _whole(self, pieces: Iterable[tuple[int, pl.DataFrame]]) -> Iterator[pl.DataFrame]:
         """Batches of numbered lines that end where an entry does."""
@@ -107,7 +110,7 @@ class Reader:
         for count, piece in pieces:
             held.append(piece.with_columns(pl.col("line").cast(pl.Int64) + self.lines))
             self.lines += count
-            if (size := size + piece.estimated_size()) < BATCH:
+            if (size := size + piece.estimated_size() + 16 * len(piece)) < BATCH:
                 continue
             lines = self._with_starts(pl.concat(held, rechunk=True))
             # Whether the very last line starts an entry may depend on the next one.
@@ -115,6 +118,7 @@ class Reader:
             assert isinstance(cut, int)
             if cut:
                 yield lines.head(cut)
+                lines = lines.with_columns(lines["sure"].scatter(cut, True))  # now out of context
             rest = lines.slice(cut).drop("start")
             if len(rest) > LONGEST_ENTRY:
                 rest = pl.concat([rest.head(LONGEST_ENTRY // 2), rest.tail(LONGEST_ENTRY // 2)])
@@ -126,16 +130,18 @@ class Reader:
         lines = lines.filter(TEXT != "").with_row_index("row")
         opens = pl.col("start") | (pl.col("row") == 0)
         lines = lines.with_columns(first=pl.when(opens).then("line").forward_fill(), opens=opens)
-        entries = fields.read(lines.filter("opens").select("line", "text", "start"), self.layout)
+        form = "form" if "form" in lines.columns else "line"
+        firsts = lines.filter("opens").select("line", "text", "start", form=form)
+        entries = fields.read(firsts, self.layout)
         entries = _with_traces(entries, lines)
         # What stands before the first header, such as a banner, is no entry unless it is a trace.
         entries = entries.filter(pl.col("start") | pl.col("marks").is_not_null())
-        level, message = pl.col("level"), pl.col("message").fill_null("")
-        troubled = pl.when(level == 0).then(message).str.contains(native(g.TROUBLE))
+        level = pl.col("level")
+        denials_gone = pl.when("troubled").then(TEXT).str.replace_all(native(g.NO_TROUBLE), "")
+        troubled = denials_gone.str.contains(native(g.ALARM)).fill_null(False)
         return entries.select(
-            *("line", "end", "text", "level", "status", "marks"),
+            *("line", "end", "text", "level", "shape", "status", "marks"),
             time=self.clock.seconds(entries["stamp"]),
-            shape=templates.shape(message),
             error=(level >= g.ERROR) | ((level == 0) & (troubled | pl.col("marks").is_not_null())),
         )
 
@@ -149,17 +155,25 @@ class Reader:
         return batch.filter(pl.col("time") <= until.timestamp()) if until else batch
 
 
+def _split(block: bytes) -> pl.Series:
+    if not block.isascii():
+        block = block.decode(errors="replace").encode()
+    guard = b"\n" * (block[:1] in b"x")  # Polars would take "x^" for the start of zlib data
+    return pl.read_lines(guard + block).to_series().slice(len(guard))
+
+
 def _with_traces(entries: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
     """Add each entry's last line, and its trace's marks. Its `text` becomes all of it."""
     # In a JSON or logfmt line, a trace is a value with escaped line ends.
-    inline = entries.filter("escaped").filter(TEXT.str.contains(native(traces.ESCAPED_FRAME)))
+    inline = entries.filter(entries["escaped"])
+    inline = inline.filter(inline["text"].str.contains(native(traces.ESCAPED_FRAME)))
     entries = entries.with_columns(end="line", marks=pl.lit(None, pl.String))
     if inline.is_empty() and len(entries) == len(lines):
         return entries
     rests = (
         lines.lazy()
         .filter(~pl.col("opens"))
-        .select("first", end="line", rest=traces.body(TEXT))
+        .select("first", end="line", rest=traces.body(TEXT).str.head(LONGEST_FRAME))
         .group_by(line="first")
         .agg(pl.col("end").last(), pl.col("rest"))
         .with_columns(pl.col("rest").list.join("\n"))

@@ -1,5 +1,9 @@
 """The level, time and message of an entry's first line, in each format."""
 
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
 import polars as pl
 
 from workcrib_incidents.logs import grammar as g
@@ -9,16 +13,31 @@ from workcrib_incidents.logs.layout import Layout
 
 TEXT = pl.col("text")
 _STRING = r'"(?:[^"\\]|\\.)*"'
-_LEVEL_KEYS = r"(?i:(?:log[._]?)?level(?:_?name)?|lvl|severity(?:_?text)?|@l|@level|s|priority)"
+_LEVEL_KEYS = r"(?i:(?:log[._]?)?level(?:_?name)?|lvl|severity(?:_?text)?|@l|@level)"
 _TIME_KEYS = r"(?i:@?time(?:stamp)?|ts|@?t|asctime|date(?:time)?|__realtime_timestamp|\$date)"
 _MESSAGE_KEYS = r"(?i:msg|@?message|@mt?|event|log|body|textPayload)"
 _ERROR_KEYS = r"(?:err|error|error\.message)"
+_LAST_RESORT = {_LEVEL_KEYS: ("s", "PRIORITY")}  # of MongoDB and the journal
 _CASED = {case(w): r for w, r in g.RANKS.items() for case in (str.lower, str.upper, str.title)}
 _RANKS = pl.Series(_CASED.keys()), pl.Series(_CASED.values(), dtype=pl.Int8)
+_SPANNED = TEXT.cast(pl.Binary).bin.slice(pl.col("at"), pl.col("width")).cast(pl.String)
+_BLANK = {
+    "level": pl.lit(None, pl.Int8),
+    "status": pl.lit(None, pl.String),
+    "escaped": pl.lit(False),
+}
+_ADDED = (*_BLANK, "stamp", "shape", "troubled")
 
 
-def _extract(text: pl.Expr, pattern: str, group: int = 0) -> pl.Expr:
-    return text.str.extract(native(pattern), group)
+class _Format(NamedTuple):
+    """Most lines repeat another but for their digits. Such lines have one form, read once."""
+
+    by_form: dict[str, pl.Expr]
+    by_line: dict[str, pl.Expr]  # what depends on the digits
+
+
+def _extract(text: pl.Expr, pattern: str) -> pl.Expr:
+    return text.str.extract(native(pattern), 0)
 
 
 def _rank(word: pl.Expr) -> pl.Expr:
@@ -32,18 +51,20 @@ def unescaped(text: pl.Expr) -> pl.Expr:
 
 
 def _json(keys: str) -> pl.Expr:
-    """The text or number under one of these keys: at the top level, or else at any depth."""
+    """The text or number under one of these keys at the top level, or else a text at any depth."""
     flat = either(_STRING, r'[^"{}]')
     nested = flat
     for _ in range(3):
         nested = either(flat, rf"\{{{nested}*\}}")
     value = either(_STRING, r"[\d.]+")
-    member = rf'"{keys}"\s*:\s*{value}'
-    top = _extract(TEXT, rf"^[^{{]*\{{{nested}*?{member}")
-    found = top.fill_null(_extract(pl.when(top.is_null()).then(TEXT), member))
+    top = _extract(TEXT, rf'^[^{{]*\{{{nested}*?"{keys}"\s*:\s*{value}')
+    anywhere = rf'"{either(keys, *_LAST_RESORT.get(keys, ()))}"\s*:\s*{_STRING}'
+    found = top.fill_null(_extract(pl.when(top.is_null()).then(TEXT), anywhere))
+    member = _extract(found, rf'"\s*:\s*{value}$')
     return (
-        _extract(found, rf'"\s*:\s*{value}$')
-        .str.replace(native(r'^"\s*:\s*"?'), "")
+        member.str.strip_chars_start('"')
+        .str.strip_chars_start(": ")
+        .str.strip_prefix('"')
         .str.strip_suffix('"')
     )
 
@@ -55,59 +76,84 @@ def _logfmt(keys: str) -> pl.Expr:
     return pair.str.replace('^[^=]*="?', "").str.strip_suffix('"')
 
 
-def _structured(kind: str) -> dict[str, pl.Expr]:
-    value = _json if kind == "json" else _logfmt
-    said = pl.concat_str(
-        value(_MESSAGE_KEYS), value(_ERROR_KEYS), separator=": ", ignore_nulls=True
+def _structured(value: Callable[[str], pl.Expr]) -> _Format:
+    parts = value(_MESSAGE_KEYS), value(_ERROR_KEYS)
+    said = pl.concat_str(parts, separator=": ", ignore_nulls=True).replace("", None)
+    time = pl.coalesce(value(_TIME_KEYS), _extract(TEXT, f"^{g.CARRIER}"))
+    return _Format(
+        {
+            "message": _extract(unescaped(said.fill_null(TEXT)), r"\S[^\n]*"),
+            "escaped": pl.lit(True),
+        },
+        {
+            "level": _rank(value(_LEVEL_KEYS)),
+            "stamp": _extract(time, either(g.STAMP, f"^{g.EPOCH}")),
+        },
     )
-    message = unescaped(said.replace("", None).fill_null(TEXT))
-    time = value(_TIME_KEYS).fill_null(_extract(TEXT, f"^{g.CARRIER}"))
-    return {
-        "level": _rank(value(_LEVEL_KEYS)),
-        "stamp": _extract(time, either(g.STAMP, f"^{g.EPOCH}")),
-        "message": _extract(message, r"\S[^\n]*"),
-    }
 
 
-def _web() -> dict[str, pl.Expr]:
-    request = _extract(TEXT, g.WEB)
-    status = request.str.tail(3)
-    target = _extract(request, r'\] "?[A-Z]+ [^\s?"]+').str.strip_chars_start('] "')
-    return {
-        "level": status.str.head(1).replace_strict({"4": 4, "5": 5}, default=3).cast(pl.Int8),
-        "stamp": _extract(request, rf"\b{g.STAMP}"),
-        "message": templates.of_request(target.fill_null("(no request)")),
-        "status": status,
-    }
+def _web() -> _Format:
+    target = _extract(TEXT, r'\] "?[A-Z]+ [^\s?"]+').str.strip_chars_start('] "')
+    status = _extract(TEXT, g.WEB).str.tail(3)
+    level = status.str.head(1).replace_strict({"4": 4, "5": 5}, default=3, return_dtype=pl.Int8)
+    return _Format(
+        {"message": templates.of_request(target.fill_null("(none)"))} | _stamp_span(g.STAMP),
+        {"level": level, "stamp": _SPANNED, "status": status},
+    )
 
 
-def _text(layout: Layout) -> dict[str, pl.Expr]:
+def _text(layout: Layout) -> _Format:
     word = _extract(_extract(TEXT, f"^{layout.to_level}"), "[A-Za-z]+[^A-Za-z]*$")
-    level = _rank(word.str.strip_chars_end(' \t:|,/)]>"0123456789'))
-    if layout.format == "syslog":
-        priority = _extract(TEXT, r"^<(\d{1,3})>", 1).cast(int)
-        level = _rank((priority % 8).cast(str)).fill_null(level)
-    dated = TEXT if layout.timed else _extract(TEXT, rf"^{layout.to_time}\S*")
-    return {
-        "level": level,
-        "stamp": _extract(dated, rf"\b{layout.stamp}"),
+    by_form = {
+        "level": _rank(word.str.strip_chars_end(' \t:|,/)]>"0123456789')),
         "message": TEXT.str.replace(native(layout.header), ""),
     }
+    dated = TEXT if layout.timed else _extract(TEXT, rf"^{layout.to_time}\S*")
+    by_line = {"stamp": _SPANNED}
+    if layout.format == "syslog":
+        priority = _extract(TEXT, r"^<\d{1,3}>").str.strip_chars("<>").cast(int)
+        by_line["level"] = _rank((priority % 8).cast(str)).fill_null(pl.col("level"))
+    return _Format(by_form | _stamp_span(layout.stamp, dated), by_line)
+
+
+def _stamp_span(stamp: str, text: pl.Expr = TEXT) -> dict[str, pl.Expr]:
+    pattern = rf"\b{stamp}"
+    return {"at": text.str.find(native(pattern)), "width": _extract(text, pattern).str.len_bytes()}
+
+
+@lru_cache(maxsize=8)
+def _formats(layout: Layout) -> dict[str, _Format]:
+    structured = {"json": _structured(_json), "logfmt": _structured(_logfmt)}
+    return structured | {"web": _web(), "text": _text(layout)}
 
 
 def read(firsts: pl.DataFrame, layout: Layout) -> pl.DataFrame:
-    """Add `level`, `stamp`, `message`, `status` and `escaped`. Formats may be mixed in one log."""
-    special = firsts["text"].str.contains(native(either(*g.FORMATS.values())))
-    plain = {"status": pl.lit(None, pl.String), "escaped": pl.lit(False)}
-    parts = [firsts.filter(~special).lazy().with_columns(**plain | _text(layout))]
-    left = firsts.filter(special)
-    for kind, pattern in g.FORMATS.items():
-        if len(left) and (fits := left["text"].str.contains(native(pattern))).any():
-            columns = _web() if kind == "web" else _structured(kind) | {"escaped": pl.lit(True)}
-            parts.append(left.filter(fits).lazy().with_columns(**plain | columns))
-            left = left.filter(~fits)
+    """Add level, stamp, shape, troubled, status and escaped. Formats may be mixed in one log.
+
+    Lines with the same number in `form` must differ only in which digits they have.
+    """
+    left = firsts.select("form", "text").unique("form", keep="first")
+    others = left["text"].str.contains(native(either(*g.FORMATS.values()))).any()
+    parts = []
+    for name, (by_form, by_line) in _formats(layout).items():
+        if name == "text":
+            some = left
+        elif others and (fits := left["text"].str.contains(native(g.FORMATS[name]))).any():
+            some, left = left.filter(fits), left.filter(~fits)
+        else:
+            continue
+        message = pl.col("message").fill_null("")
+        known = some.lazy().select("form", **_BLANK | by_form)
+        known = known.with_columns(shape=templates.shape(message), troubled=_troubled(message))
+        lines = firsts.lazy().join(known.drop("message"), on="form", maintain_order="left")
+        parts.append(lines.with_columns(**by_line).select(*firsts.columns, *_ADDED))
     whole = pl.concat(parts).with_columns(pl.col("level").fill_null(0)).collect()
     return whole.sort("line") if parts[1:] else whole
+
+
+def _troubled(message: pl.Expr) -> pl.Expr:
+    unlevelled = pl.when(pl.col("level").is_null()).then(message)
+    return unlevelled.str.contains(native(g.TROUBLE))
 
 
 def undockered(lines: pl.Series) -> pl.Series:

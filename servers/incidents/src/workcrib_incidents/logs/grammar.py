@@ -98,6 +98,14 @@ RANKS = {
     # Syslog's severities, then the scale of Bunyan and Pino.
     **{str(number): rank for number, rank in enumerate((6, 6, 6, 5, 4, 3, 3, 2))},
     **{str(number): min(number // 10, 6) for number in range(10, 100)},
+    "100": 2,
+    "200": 3,
+    "250": 3,
+    "300": 4,
+    "400": 5,
+    "500": 6,
+    "550": 6,
+    "600": 6,  # Monolog
 }
 _WORDS = " ".join(_SPELLINGS.values()).split()
 CAPITALS = either(*map(str.upper, _WORDS))
@@ -113,11 +121,13 @@ MARKED_LEVEL = either(
     r"\d+ +\d+ [VDIWEF] ",  # logcat, after the process and the thread
 )
 LEADING_LEVEL = either(r"[IWEF]\d{4,8} ", r"\[[DIWEF] ", "fail: ", rf"(?:{STAMP} )?[VDIWEF]/")
-# What makes an error of an entry that has no level.
-TROUBLE = (
-    r"(?:Error|Exception)\b|\b(?i:error|exception|fail(?:ed|ure)|fatal|panic|segfault"
-    r"|out of memory|timed out|connection refused|permission denied)\b"
+# What makes an error of an entry that has no level: whole words, and not part of a name or path.
+ALARM = (
+    r"(?i:error|exception|fail(?:ed|ure)|fatal|panic|segfault|out of memory|timed out"
+    r"|connection refused|permission denied)"
 )
+TROUBLE = rf"[a-z](?:Error|Exception)\b|(?:^|[\s\[(:]){ALARM}(?:[\s:,;!)\]]|\.?$|\. )"
+NO_TROUBLE = r"(?i)\b(?:no|0|without) (?:error|fail)\w*|\b(?:error|fail)\w*: ?(?:0|none|null)\b"
 
 # Headers
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from workcrib_core.errors import shortened
 from workcrib_formats.secrets import MASK, redact
-from workcrib_incidents.logs.templates import ANY, Words, generalise, request_text, shared, words_of
+from workcrib_incidents.logs.templates import ANY, Words, generalise, request_text, shared
 from workcrib_incidents.logs.traces import Trace, trace_of
 
 MOST_GROUPS = 10_000
@@ -18,6 +18,8 @@ _FRESH = 3000  # new shapes that are gathered before they are compared
 KEY = ("error", "status", "marks", "shape")
 
 Kind = tuple[bool, str | None]  # groups of different kinds never merge
+# A line of a private key can be an entry of its own, far from the line that says what it is.
+_KEY_LINE = re.compile(r"(?<!\S)(?=\S*[G-Z])[A-Za-z0-9+/]{60,76}={0,2}(?!\S)")
 _OTHER = ("(other", "messages)")
 
 
@@ -44,11 +46,14 @@ class Group:
             self.last_seen = max(last, self.last_seen or last)
 
     def example(self, most: int) -> str:
-        return shortened(redact(self.sample), most)
+        return shortened(self._redacted(), most)
+
+    def _redacted(self) -> str:
+        return _KEY_LINE.sub(MASK, redact(self.sample))
 
     def shown(self, text: str) -> str:
         """Text that came from the sample, less its secrets, which may not look like any here."""
-        hidden = set(re.findall(r"\w+", self.sample)) - set(re.findall(r"\w+", redact(self.sample)))
+        hidden = set(re.findall(r"\w+", self.sample)) - set(re.findall(r"\w+", self._redacted()))
         masked = re.sub(r"\w+", lambda word: MASK if word[0] in hidden else word[0], text)
         return shortened(redact(masked), 300)
 
@@ -87,7 +92,7 @@ class Groups:
         ids = []
         for error, status, marks, shape, line, end, text, *figures in distinct.iter_rows():
             trace = trace_of(marks) if marks else None
-            words = words_of(shape)
+            words = tuple(shape.split())
             key = ((True, trace.identity), ()) if trace else ((error, status), words)
             group = self._groups.get(key) or self._fitting(*key)
             if not group:

@@ -18,6 +18,7 @@ LONGEST_LINE = 4 << 20
 SAMPLE = 64 << 10
 COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]|\x00+"  # and the holes that truncating a log in use leaves
 
+_BLOCK_LINES = 30_000
 _CONTROL = bytes([*range(7), *range(14, 27), *range(28, 32)])
 
 
@@ -42,15 +43,20 @@ class Log:
     def head(self) -> bytes:
         return next(self._blocks(SAMPLE, Progress()), b"")
 
-    def blocks(self) -> Iterator[bytes]:
-        return self._blocks(BLOCK, self.progress)
+    @property
+    def block_size(self) -> int:
+        """Smaller where lines are short, since each line takes memory of its own."""
+        return min(BLOCK, _BLOCK_LINES * (len(self.head) // (self.head.count(b"\n") + 1) + 1))
+
+    def blocks(self, size: int = SAMPLE) -> Iterator[bytes]:
+        return self._blocks(size, self.progress)
 
     @property
     def seekable(self) -> bool:
         return not (self.zipped or self.wide)
 
     def backwards(self) -> Iterator[bytes]:
-        """The blocks of a seekable log, the last first. They start small, for a short tail."""
+        """The blocks of a seekable log, the last first."""
         end, size = self.size, SAMPLE
         with self.path.open("rb") as file:
             while end > 0:
@@ -62,7 +68,7 @@ class Log:
                     size *= 2
                     continue
                 yield block[cut:]
-                end, size = start + cut, min(size * 2, BLOCK)
+                end, size = start + cut, SAMPLE
 
     def foot(self) -> bytes:
         if self.seekable:

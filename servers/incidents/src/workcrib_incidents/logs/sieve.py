@@ -1,21 +1,20 @@
 """Drops lines that cannot be trouble, so that a search for errors parses only the rest."""
 
-from collections.abc import Callable
-
 import polars as pl
 
 from workcrib_incidents.logs import grammar as g
 from workcrib_incidents.logs import traces
+from workcrib_incidents.logs.fields import TEXT
 from workcrib_incidents.logs.grammar import either, native
 
 _LOUD = [word for word, rank in g.RANKS.items() if rank >= g.ERROR and word[1:].isalpha()]
 # Whatever the parser could take for an error or a trace, and more.
 _SUSPECT = either(
     f"(?i:{either(*_LOUD)})",
-    g.TROUBLE,
+    g.ALARM,
     traces.ESCAPED_FRAME,
     r'\b[EF](?:[ /\]]|\d{4})|[:=] ?"?(?i:[ef])\b|^<\d',
-    r'(?i:l|level|name|severity|text|priority|"s)"?\s*[:=]\s*"?(?:[0-3]|[5-9]\d)\b',
+    r'(?i:l|level|name|severity|text|priority|"s)"?\s*[:=]\s*"?(?:[0-3]|[5-9]\d|[4-6]\d\d)\b',
     r'(?:"|HTTP/[\d.]+) 5\d\d',
 )
 # The commonest quiet line, which shows within its first few bytes: a date, numbers, a mild level.
@@ -30,17 +29,18 @@ _PLAIN_JSON = (
 )
 
 
-def without_quiet(lines: pl.DataFrame, sure: Callable[[pl.Series], pl.Series]) -> pl.DataFrame:
+def without_quiet(lines: pl.LazyFrame, sure: pl.Expr, log_format: str) -> pl.LazyFrame:
     """The lines that may matter, each marked as to whether it is `sure` to start an entry."""
-    if lines["text"].head(1).str.starts_with("{").any():
-        escapes = lines["text"].str.contains(r"\n", literal=True)
-        plain = lines["text"].str.contains(native(_PLAIN_JSON)) & ~escapes
-    else:
-        plain = lines["text"].str.contains(native(_PLAIN_TEXT))
-    lines = lines.filter(~(plain & plain.shift(-1, fill_value=False)))
-    starts = sure(lines["text"])
-    quiet = starts & ~lines["text"].str.contains(native(_SUSPECT))
-    # A quiet line stays if the next may continue it. So does the last, whose next is not known.
-    alone = starts.shift(-1, fill_value=False) | (lines["line"].diff(-1) < -1).fill_null(False)
-    kept = lines.with_columns(sure=starts).filter(~(quiet & alone))
-    return kept.with_columns(pl.col("text") + "")  # a copy, or these lines would pin their block
+    plain = TEXT.str.contains(native(_PLAIN_TEXT))
+    if log_format == "json":
+        plain = TEXT.str.contains(native(_PLAIN_JSON)) & ~TEXT.str.contains(r"\n", literal=True)
+    quiet = pl.col("sure") & ~TEXT.str.contains(native(_SUSPECT))
+    # A line stays if the next may continue it. So does the last, whose next is not known.
+    alone = pl.col("sure").shift(-1) | (pl.col("line").diff(-1) < -1)
+    return (
+        lines.with_columns(plain=plain)
+        .filter(~(pl.col("plain") & pl.col("plain").shift(-1, fill_value=False)))
+        .select("line", "text", sure=sure)
+        .filter(~(quiet & alone.fill_null(False)))
+        .with_columns(TEXT + "")  # a copy, or these lines would keep their whole block in memory
+    )

@@ -44,7 +44,7 @@ def of(path: Path, count: int, wanted: str, skip: int, progress: Progress) -> Ta
 def _streamed(log: Log, wanted: str, count: int) -> list[str]:
     """The last matches, latest first, of a log that can be read only from its start."""
     latest: list[str] = []
-    held: deque[tuple[bytes, bytes]] = deque(maxlen=8)
+    held: deque[tuple[bytes, bytes]] = deque(maxlen=200)
 
     def settle() -> list[str]:
         found = chain.from_iterable(_matches(*pair, wanted) for pair in reversed(held))

@@ -24,7 +24,7 @@ _VALUE = either(
 )
 # A list, a time or an address is one value, however many parts it has.
 _RUN = r"<\*>(?:(?:[\s,:;|-]+<\*>)|(?::[a-f]{1,4}\b)| \(<\*>\))+"
-_ASSIGNED = re.compile(r"""=(?:"[^"=]*"|[^\s=,;()\[\]{}]+)""")
+_ASSIGNED = r"""=(?:"[^"=]*"|[^\s=,;()\[\]{}]+)"""
 _QUOTED = re.compile(r"""^\W*(["'`]).*\1\W*$""")
 # Words after which a name is likely, and words that tell one event from another.
 _NAMING = re.compile("(?i)user|username|for|from|by|host|customer|account|tenant|named")
@@ -32,11 +32,13 @@ _TELLING = re.compile(
     r"(?i)\W*(?:[a-z]{2,}(?:ed|ing)|\S*(?:error|exception)|up|down|on|off|not?)\W*"
 )
 MANY = 4  # values in one place that show it to be a variable
+CROWD = 12  # values that show it even in a short message, or where they look like verbs
 
 
 def shape(message: pl.Expr) -> pl.Expr:
-    """The message with ANY for each number, id, address and path."""
-    return message.str.head(LONGEST).str.replace_all(native(_VALUE), ANY)
+    """The message with ANY for each number, id, address, path and assigned value."""
+    masked = message.str.head(LONGEST).str.replace_all(native(_VALUE), ANY)
+    return masked.str.replace_all(native(_ASSIGNED), f"={ANY}").str.replace_all(native(_RUN), ANY)
 
 
 def of_request(target: pl.Expr) -> pl.Expr:
@@ -46,12 +48,6 @@ def of_request(target: pl.Expr) -> pl.Expr:
 
 def request_text(template: Words) -> str:
     return " ".join(template[:1]) + " " + "".join(template[1:])
-
-
-def words_of(shape: str) -> Words:
-    if "=" in shape:
-        shape = _ASSIGNED.sub(f"={ANY}", shape)
-    return tuple(re.sub(_RUN, ANY, shape).split())
 
 
 def shared(one: Words, other: Words) -> Words:
@@ -91,11 +87,7 @@ def _one_place_differs(shapes: list[Words]) -> Iterator[tuple[Words, Words]]:
         for (before, after), family in siblings.items():
             if len(family) < 2:
                 continue
-            family = (
-                [each for each in family if not _TELLING.fullmatch(each[place])]
-                if len(family) < 3 * MANY
-                else family
-            )
+            family = _interchangeable(family, [place])
             if len(family) > 1 and _varies([each[place] for each in family], before, after):
                 taken.update(family)
                 yield from ((each, (*before, ANY, *after)) for each in family)
@@ -103,7 +95,7 @@ def _one_place_differs(shapes: list[Words]) -> Iterator[tuple[Words, Words]]:
 
 def _varies(values: list[str], before: Words, after: Words) -> bool:
     fixed = _fixed([*before, *after])
-    if len(values) >= 3 * MANY:
+    if len(values) >= CROWD:
         return fixed >= 1
     if fixed < 2:
         return False
@@ -117,15 +109,20 @@ def _rare_words_differ(shapes: list[Words]) -> Iterator[tuple[Words, Words]]:
     seen = Counter(pair for each in shapes for pair in enumerate(each))
     families = defaultdict(list)
     for each in shapes:
-        common = tuple(
-            word if seen[n, word] >= MANY or _TELLING.fullmatch(word) else ANY
-            for n, word in enumerate(each)
-        )
-        if common != each:
+        common = tuple(word if seen[n, word] >= MANY else ANY for n, word in enumerate(each))
+        if common != each and _fixed(common) >= max(3, 0.6 * _fixed(each)):
             families[common].append(each)
     for common, family in families.items():
-        if len(family) >= MANY and _fixed(common) >= max(3, 0.6 * _fixed(family[0])):
+        family = _interchangeable(family, [n for n, word in enumerate(common) if word == ANY])
+        if len(family) >= MANY:
             yield from ((each, common) for each in family)
+
+
+def _interchangeable(family: list[Words], places: list[int]) -> list[Words]:
+    """Those whose words in these places tell of no other event. In a crowd, none does."""
+    if len(family) >= CROWD:
+        return family
+    return [each for each in family if not any(_TELLING.fullmatch(each[n]) for n in places)]
 
 
 def _fixed(template: Iterable[str]) -> int:

@@ -10,22 +10,22 @@ from workcrib_incidents.logs.grammar import CARRIER, either, native
 
 _NAME = r"[A-Za-z_][\w.$\\]*"
 _RAISED = r"(?:[A-Za-z_][\w.$\\]*)?(?:Error|Exception|Throwable)"
-_AT = r"[ \t]*at [^\n]*(?:\)|:\d+|:line \d+)"
+_AT = r"[ \t]*at (?:[^\n]*\([^\n]*\)(?: in [^\n]*:line \d+)?|(?:async )?\S+:\d+)"
 _GO_FILE = r"[ \t]+\S+\.(?:go|s):\d+"
 _CHAINED = "(?:During handling of the above|The above exception was the direct)"
 _OPENING = r"Traceback \(most recent call last\)"
 CRASH = r'(?:panic: |fatal error: |Exception in thread ")'
 _CLOSING = r"(?:\s*\.\.\. \d+ |[\]}]+$|exit status \d|Node\.js v\d)"
-_PART = either(
-    r"\s*$|\t|#011|    |  (?:at |File |[|+] |\w+: |\[cause\])",
-    r'Caused by: |File "|#\d+ |\[stacktrace\]|goroutine \d+ |created by |\[signal ',
-    _CLOSING,
-    _CHAINED,
+_SURE_PART = either(
+    r'\s*(?:File "|Caused by: |Suppressed: |\[cause\])|#\d+ |\[stacktrace\]',
+    r"goroutine \d+ |created by |\[signal ",
+    *(_AT, _GO_FILE, _CLOSING, _CHAINED),
 )
+_LOOSE_PART = r"(?:\s*$|\s\s|\t)"
 _DOUBTFUL = either(_OPENING, rf"{_RAISED}(?: \[\w+\])?(?::|$)", rf"{_NAME}\.[A-Z]\w*(?::|$)")
 _GO_CALL = r"(?:[\w./-]+\.\S+|panic)\(.*\)$"
 # Every line that `continues` could take for part of a trace, but for Python's oddly named errors.
-MAYBE_PART = rf"^(?:{CARRIER}?(?:{_PART}|{_DOUBTFUL}|{_GO_CALL})|\s\s)"
+MAYBE_PART = rf"^(?:{CARRIER}?{either(_SURE_PART, _LOOSE_PART, _DOUBTFUL, _GO_CALL)})"
 
 _FRAMES = either(
     r'File "[^"\n]+", line \d+(?:, in [^\s"]+)?',
@@ -63,19 +63,23 @@ def body(text: pl.Expr) -> pl.Expr:
     return text.str.replace(native(f"^{CARRIER}"), "").str.replace("^#011", "\t")
 
 
-def continues(text: pl.Expr) -> pl.Expr:
+def continues(text: pl.Expr, bodies: pl.Expr) -> pl.Expr:
     """Whether each of a run of lines belongs with the line before it, as part of a trace."""
 
     def is_(pattern: str) -> pl.Expr:
-        return body(text).str.contains(native(f"^(?:{pattern})"))
+        return bodies.str.contains(native(f"^(?:{pattern})"))
 
     foreign = is_(either(_AT, _GO_FILE, _CLOSING))
+    indented = is_(r"\s")
     in_python = (is_(r'\s|File "') & ~foreign).shift(1)  # whose exception follows its frames
-    last = foreign | (is_(_DOUBTFUL) & is_(r"\s").shift(1))
-    after_trace = last.shift(1).fill_null(False)
+    after_trace = (foreign | (is_(_DOUBTFUL) & indented.shift(1))).shift(1).fill_null(False)
+    # Where a collector has stamped every line, only a trace nearby makes indentation mean anything.
+    telling = is_(either(_SURE_PART, _OPENING))
+    nearby = telling.shift(1) | telling.shift(-1) | (telling.shift(2) & indented.shift(1))
     return (
-        is_(_PART)
-        | text.str.contains(native(r"^\s\s"))
+        is_(_SURE_PART)
+        | text.str.contains(native(r"^(?:\s*$|\t|\s\s)"))
+        | (is_(_LOOSE_PART) & nearby)
         | is_(_GO_FILE).shift(-1)
         | (is_(_DOUBTFUL) & in_python)
         | (is_(_OPENING) & ~after_trace)
