@@ -1,0 +1,1 @@
+"""Mock data: plausible values, rows for a JSON Schema or a database, and their written forms."""

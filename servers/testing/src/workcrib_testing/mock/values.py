@@ -1,0 +1,176 @@
+"""Plausible values, chosen by a format or by a field's name."""
+
+import math
+import re
+import uuid
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from fractions import Fraction
+from functools import lru_cache
+from random import Random
+from string import ascii_lowercase, ascii_uppercase
+
+from faker import Faker
+from faker.config import AVAILABLE_LOCALES
+
+from workcrib_core.errors import UserError, did_you_mean, shortened
+
+Maker = Callable[["Values"], str]
+
+
+def _fake(method: str) -> Maker:
+    return lambda values: str(values.provider(method)())
+
+
+def _moment(form: str, first: int = 2020, years: int = 5) -> Maker:
+    # Faker's own dates count back from today, so a seed would not repeat them.
+    start = datetime.fromisoformat(f"{first}-01-01")
+    return lambda v: f"{start + timedelta(seconds=v.chance.randrange(years * 31_536_000)):{form}}"
+
+
+def _host(values: "Values") -> str:
+    return f"{values.slug()}.example.{values.chance.choice(['com', 'org', 'net'])}"
+
+
+def _url(values: "Values") -> str:
+    return f"https://{_host(values)}/{values.slug()}"
+
+
+def _user(values: "Values") -> str:
+    return re.sub(r"[^a-z0-9.]", "", values.provider("user_name")().lower()) or "user"
+
+
+# Each generator: the endings of field names that choose it, and how it is made. The first wins.
+# Addresses lie in the ranges kept for documentation, so that no test reaches a real one.
+GENERATORS: dict[str, tuple[str | None, Maker]] = {
+    "email": ("e?mail(_address)?", lambda v: f"{_user(v)}@example.com"),
+    "uuid": ("uuid|guid|id", lambda v: str(uuid.UUID(int=v.chance.getrandbits(128), version=4))),
+    "birth-date": ("birth_?(date|day)|dob|of_birth", _moment("%Y-%m-%d", 1950, 55)),
+    "date-time": ("at|timestamp|date_?time|created|updated", _moment("%Y-%m-%dT%H:%M:%SZ")),
+    "date": ("date|day|on", _moment("%Y-%m-%d")),
+    "time": ("time", _moment("%H:%M:%SZ")),
+    "duration": ("duration", lambda v: f"PT{v.chance.randint(1, 23)}H{v.chance.randint(1, 59)}M"),
+    "uri": ("url|uri|website|homepage|link|avatar|image", _url),
+    "hostname": ("host(_?name)?|domain", _host),
+    "ipv4": ("ip(v4)?(_address)?", lambda v: f"203.0.113.{v.chance.randint(1, 254)}"),
+    "ipv6": ("ipv6", lambda v: f"2001:db8::{v.chance.randint(1, 65535):x}"),
+    "user-name": ("user_?name|login|handle|nickname", _user),
+    "first-name": ("(first|given)_?name", _fake("first_name")),
+    "last-name": ("(last|family|sur)_?name", _fake("last_name")),
+    "company": ("(company|organi[sz]ation|employer|vendor|supplier)(_name)?", _fake("company")),
+    "job": ("job(_title)?|occupation", _fake("job")),
+    "phone": ("(tele)?phone(_number)?|mobile|fax", _fake("phone_number")),
+    "address": ("address|street", _fake("street_address")),
+    "city": ("(city|town)(_name)?", _fake("city")),
+    "postcode": ("post(al)?_?code|zip(_?code)?", _fake("postcode")),
+    "country-code": ("country_code", _fake("country_code")),
+    "country": ("country(_name)?", _fake("country")),
+    "currency": ("currency(_code)?", lambda v: v.chance.choice(["USD", "EUR", "GBP", "JPY"])),
+    "hex-color": ("colou?r", lambda v: f"#{v.chance.getrandbits(24):06x}"),
+    "file-name": ("file_?name|file|path", lambda v: f"{v.slug()}.txt"),
+    "title": ("title|subject|label|(product|item|project)_name", lambda v: v.words(3).title()),
+    "name": ("name|author|owner|customer|contact", _fake("name")),
+    "status": ("status", lambda v: v.chance.choice(["active", "pending", "closed"])),
+    "slug": ("slug", lambda v: f"{v.slug()}-{v.slug()}"),
+    "code": ("code|sku|ref(erence)?", lambda v: f"{v.capitals(3)}-{v.chance.randint(1000, 9999)}"),
+    "version": ("version", lambda v: ".".join(str(v.chance.randrange(10)) for _ in range(3))),
+    "sentence": ("description|summary|comment|notes?|message|reason", _fake("sentence")),
+    "paragraph": ("body|content|text|bio", _fake("paragraph")),
+    "json-pointer": (None, lambda v: f"/{v.slug()}"),
+    "relative-json-pointer": (None, lambda v: f"0/{v.slug()}"),
+    "byte": (None, lambda v: v.capitals(12)),
+    "regex": (None, lambda v: f"^{v.slug()}$"),
+    "word": (None, _fake("word")),
+}
+_FORMATS = {name.replace("-", ""): name for name in GENERATORS} | {
+    **dict.fromkeys(["url", "iri", "urireference", "irireference", "uritemplate"], "uri"),
+    "idnemail": "email",
+    "idnhostname": "hostname",
+}
+_RANGES = {
+    "age": (18, 90),
+    "year": (1990, 2025),
+    "month": (1, 12),
+    "rating|stars": (1, 5),
+    "quantity|qty|count|units": (1, 20),
+    "percent(age)?|score": (0, 100),
+    "lat(itude)?": (-90, 90),
+    "lon(gitude)?|lng": (-180, 180),
+    "port": (1024, 65535),
+    "at|timestamp": (1_577_836_800, 1_735_689_600),
+}
+
+
+def locales() -> list[str]:
+    return sorted(AVAILABLE_LOCALES)
+
+
+@lru_cache(maxsize=8)
+def _faker(locale: str) -> Faker:
+    known = {name.lower(): name for name in AVAILABLE_LOCALES}
+    asked = locale.lower().replace("-", "_")
+    if not (found := known.get(f"{asked}_{asked}") or known.get(asked)):
+        hint = did_you_mean(asked, AVAILABLE_LOCALES)
+        raise UserError(f"No locale {shortened(locale)}.{hint} generators://catalog lists them.")
+    return Faker(found, use_weighting=False)
+
+
+def is_named(field: str, endings: str) -> bool:
+    """Whether the last words of a name such as `billingCity` match a pattern."""
+    snake = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\W+", "_", field).lower()
+    return bool(re.search(rf"(^|_)({endings})$", snake))
+
+
+@lru_cache(maxsize=4096)
+def generator_for(field: str, format: str = "") -> str:
+    named = (name for name, (ends, _) in GENERATORS.items() if ends and is_named(field, ends))
+    return _FORMATS.get(re.sub(r"[-_]", "", format.lower())) or next(named, "word")
+
+
+@lru_cache(maxsize=4096)
+def _usual_range(field: str) -> tuple[int, int]:
+    return next((span for ends, span in _RANGES.items() if is_named(field, ends)), (1, 1000))
+
+
+class Values:
+    chance: Random
+
+    def __init__(self, seed: int, locale: str) -> None:
+        self.chance = Random(seed)
+        faker = _faker(locale)
+        faker.seed_instance(seed)
+        # Faker looks each name up anew, which takes longer than making the value.
+        self.provider = lru_cache(maxsize=None)(lambda name: getattr(faker, name))
+
+    def words(self, count: int) -> str:
+        return " ".join(self.provider("words")(count))
+
+    def capitals(self, count: int) -> str:
+        return "".join(self.chance.choices(ascii_uppercase, k=count))
+
+    def slug(self) -> str:
+        word = self.provider("word")().lower()
+        return word if word.isascii() and word.isalpha() else self.capitals(6).lower()
+
+    def text(self, generator: str, shortest: int = 0, longest: int | None = None) -> str:
+        text = GENERATORS[generator][1](self)
+        if len(text) < shortest:
+            text = "".join(self.chance.choices(ascii_lowercase, k=shortest - len(text))) + text
+        return text[:longest]
+
+    def multiple(
+        self, field: str, step: Fraction, first: int | None, last: int | None, room: int = 0
+    ) -> Fraction:
+        """`step` times a whole number from `first` to `last`. It keeps to the field's usual range,
+        widened by `room` steps, on each side where it is free to."""
+        usual = _usual_range(field)
+        low, high = math.ceil(usual[0] / step), math.floor(usual[1] / step)
+        width = max(high - low, 10) + room
+        if first is not None and last is not None and last - first <= 100 * width:
+            return step * self.chance.randint(first, last)
+        if first is not None:
+            low = max(low, first)
+        if last is not None and low > last:
+            low = last - width if first is None else max(first, last - width)
+        high = high + room if high > low else low + width
+        return step * self.chance.randint(low, high if last is None else min(high, last))

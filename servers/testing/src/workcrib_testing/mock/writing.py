@@ -1,0 +1,50 @@
+"""Rows as JSON, CSV and SQL."""
+
+import json
+from typing import Any
+
+from workcrib_core import UserError
+from workcrib_formats.tables import to_csv
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def as_json(value: Any, indent: int | None = None) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=indent, default=bytes.hex)
+
+
+def _names(rows: list[Any], format: str) -> list[str]:
+    if not all(isinstance(row, dict) for row in rows) or not any(rows):
+        raise UserError(f"{format} needs rows that are objects with properties. Use format json.")
+    return list(dict.fromkeys(name for row in rows for name in row))
+
+
+def as_csv(rows: list[Any]) -> str:
+    def cell(value: Any) -> Any:
+        if isinstance(value, bytes):
+            return value.hex()
+        return as_json(value) if isinstance(value, bool | list | dict) else value
+
+    names = _names(rows, "CSV")
+    return to_csv(names, ([cell(row.get(name)) for name in names] for row in rows))
+
+
+def as_sql(tables: dict[str, list[Any]], *, sqlite: bool) -> str:
+    lines = ["BEGIN;", *["PRAGMA defer_foreign_keys = ON;"] * sqlite]
+    for table, rows in tables.items():
+        names = _names(rows, "SQL")
+        start = f"INSERT INTO {quoted(table)} ({', '.join(map(quoted, names))}) VALUES"
+        lines += [f"{start} ({', '.join(_literal(row.get(n)) for n in names)});" for row in rows]
+    return "\n".join([*lines, "COMMIT;", ""])
+
+
+def _literal(value: Any) -> str:
+    if value is None:
+        return "NULL"
+    if isinstance(value, bytes):
+        return f"X'{value.hex()}'"
+    if isinstance(value, int | float):
+        return str(value).upper()
+    return "'" + (value if isinstance(value, str) else as_json(value)).replace("'", "''") + "'"

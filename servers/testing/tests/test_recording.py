@@ -1,0 +1,146 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+SHOP = """
+import random
+import time
+from dataclasses import dataclass
+
+
+def price(units: int, code: str = "", *, member: bool = False) -> int:
+    if units < 1:
+        raise ValueError("buy at least one")
+    if code.upper() == "SPRING" and units * 3 > 70:
+        return units * 7
+    return units * (9 if member else 10)
+
+
+def add_one(items: list[int]):
+    items.append(1)
+
+
+async def double(n: int):
+    return n * 2
+
+
+def count(n: int):
+    yield from range(n)
+
+
+def roll():
+    return random.random() < 2
+
+
+def year():
+    return time.localtime().tm_year
+
+
+def letters():
+    return "".join({"a", "b", "c", "d", "e", "f", "g"})
+
+
+def share(parts: int):
+    parts -= 1
+    return 1 / (parts + 1)
+
+
+@dataclass
+class Cart:
+    total: int = 0
+
+    def add(self, amount: int) -> None:
+        self.total += amount
+
+    @property
+    def is_large(self):
+        return self.total > 500
+"""
+
+
+@pytest.fixture
+def record(crib):
+    crib.env["WORKCRIB_ALLOW_CODE_EXECUTION"] = "true"
+    return lambda code, **options: crib.call(
+        "record-unit-tests", filePath=crib.write("shop.py", code), **{"seconds": 0.3} | options
+    )
+
+
+def test_nothing_runs_until_the_user_allows_it(crib):
+    said = crib.error("record-unit-tests", filePath=crib.write("shop.py", SHOP))
+    assert "workcrib config set allow_code_execution true" in said
+
+
+@pytest.mark.parametrize("framework", ["pytest", "unittest"])
+def test_recorded_tests_pass_and_fail_once_the_code_is_broken(
+    crib, record, run_python_tests, framework
+):
+    made = record(SHOP, framework=framework, seconds=1.5)
+    assert made["coverage"]["branches"] == 100
+    why = {each["function"]: each["why"] for each in made["dropped"]}
+    assert why.keys() == {"roll", "year", "letters"}
+    assert "random" in why["roll"]
+    assert "clock" in why["year"]
+    name = crib.write(made["saveAs"], made["code"])
+    assert (run := run_python_tests(framework, name)).returncode == 0, run.stdout
+    for old, new in [("* 7", "* 8"), ("append(1)", "append(2)"), ("n * 2", "n"), ("+= a", "-= a")]:
+        crib.write("shop.py", (crib.folder / "shop.py").read_text().replace(old, new))
+    failed = [n for n in run_python_tests(framework, name).stdout.split("\n") if n[:4] == "FAIL"]
+    assert all(each in str(failed) for each in ("price", "add_one", "double", "cart")), failed
+
+
+def test_a_crash_is_reported(record):
+    made = record(SHOP, functions=["share"])
+    assert made["crashes"] == [{"call": "share(0)", "raises": "ZeroDivisionError"}]
+
+
+def test_a_call_that_touches_files_or_programs_is_stopped_and_not_recorded(crib, record):
+    kept = crib.folder / crib.write("kept.txt", "mine")
+    made = record(f"""
+import os, subprocess, sys
+def overwrite():
+    open({str(kept)!r}, "w").close()
+def remove():
+    try:
+        os.remove({str(kept)!r})
+    except BaseException:
+        return False
+def clean():
+    return os.path.exists("kept.txt") and os.remove("kept.txt")
+def launch():
+    return subprocess.call([sys.executable, "-c", ""])
+def spin():
+    while True:
+        pass
+""")
+    assert kept.read_text() == "mine"
+    assert (made["tests"], len(made["dropped"])) == (0, 5)
+
+
+def test_a_module_that_writes_as_it_is_imported_is_refused(crib, record):
+    path = crib.write("a.py", f"open({str(crib.folder / 'log')!r}, 'w')\ndef f(): pass")
+    assert "uses files as it is imported" in crib.error("record-unit-tests", filePath=path)
+    assert not (crib.folder / "log").exists()
+
+
+def test_secrets_are_neither_inherited_nor_quoted(crib, record):
+    crib.env["SHOP_KEY"] = "inherited"
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    made = record(
+        f"import os\nK = os.getenv('SHOP_KEY')\ndef f(): return K\ndef g(): return '{token}'"
+    )
+    assert "assert f() is None" in made["code"]
+    assert token not in json.dumps(made)
+
+
+def test_the_projects_own_environment_is_used(crib, record):
+    code = "import only_here\ndef f(): return only_here.N"
+    assert "config set python" in crib.error("record-unit-tests", filePath=crib.write("a.py", code))
+    subprocess.run(
+        [sys.executable, "-m", "venv", "--without-pip", crib.folder / ".venv"], check=True
+    )
+    [packages] = (crib.folder / ".venv").glob("[lL]ib/**/site-packages")
+    (packages / "only_here.py").write_text("N = 7")
+    assert "assert f() == 7" in record(code)["code"]
