@@ -155,6 +155,7 @@ def test_a_log_without_a_cause_says_so(crib):
 
     assert "no line that reads like an error" in notes("one\ntwo\n")
     assert "the job passed" in notes("error: expected by the test\nJob succeeded\n")
+    assert "the job passed" in notes(on_actions("error: tolerated", "Cleaning up orphan processes"))
     assert "cut off" in notes("one\nJob's log exceeded limit of 4194304 bytes.\n")
 
 

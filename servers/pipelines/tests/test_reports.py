@@ -104,9 +104,11 @@ def test_a_fix_another_platform_or_a_merge_is_no_evidence(crib, github, junit):
     run(1, "failure", head_sha="b" * 40)
     run(2, "success")
     run(3, "failure", event="pull_request")
+    run(5, "failure", event="issue_comment")
+    run(6, "success", event="issue_comment")
     github.artifact(2, "junit-windows", {"a.xml": junit(adds="failure")})
     assert flaky(crib, **HUB) == []
-    run(4, "failure")
+    run(7, "failure")
     assert flaky(crib, **HUB) == [("test", "adds"), ("job", "test")]
     assert flaky(crib, **HUB, runs=2) == []
 

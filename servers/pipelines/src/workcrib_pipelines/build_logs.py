@@ -29,7 +29,7 @@ def of_file(path: Path, from_line: int | None) -> BuildLogs:
     if from_line:
         return BuildLogs(lines=len(log.lines), failures=[excerpts.passage(log, from_line, _ROOM)])
     if log.passed:
-        note = "The log ends by saying that the job passed. fromLine reads any part of it."
+        note = "The log shows that the job passed. fromLine reads any part of it."
         return BuildLogs(status="success", lines=len(log.lines), failures=[], notes=[note])
     search = excerpts.Search(log)
     notes = _remarks(search, "The log")

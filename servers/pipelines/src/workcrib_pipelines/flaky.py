@@ -24,6 +24,11 @@ _PLATFORM = re.compile(
     r"linux|ubuntu|alpine|windows|macos|darwin|arm64|chrom|firefox|webkit|safari|postgres|mysql"
     r"|sqlite|(?:py|python|node|jdk|java|ruby|go|php)[-_]?\d[\d.]*\d"
 )
+# Other events, such as a comment or another run's end, bring each run its own input.
+_REPEATABLE = {
+    *(None, "push", "schedule", "workflow_dispatch", "web"),
+    *("pull_request", "merge_group", "merge_request_event"),
+}
 
 
 def in_folder(call: Call, folder: Path, same_commit: bool, paging: Paging) -> FlakyTests:
@@ -96,7 +101,8 @@ def in_runs(
 
 def _code_of(run: Run) -> tuple[str | None, ...]:
     # A pull request's run tests its merge with the base, though it names the same commit as a push.
-    return run.commit, run.workflow, run.event, run.branch
+    apart = None if run.event in _REPEATABLE else str(run.id)
+    return run.commit, run.workflow, run.event, run.branch, apart
 
 
 def _weigh(evidence: Evidence, run: Run, jobs: list[Job], results: list[Results]) -> None:
@@ -123,7 +129,7 @@ def _page(evidence: Evidence, paging: Paging, reports: int) -> FlakyTests:
             classname=quoted(subject.classname, 300) or None,
             flakes=len(flakes.evidence),
             evidence=[quoted(story, 400) for story in flakes.evidence[:3]],
-            message=quoted(flakes.message, 240) or None,
+            message=quoted(flakes.message.strip(), 240) or None,
         )
         for subject, flakes in paging.of(found)
     ]

@@ -21,6 +21,7 @@ from workcrib_pipelines.models import Failure, Job
 
 _WIDTH = 400  # characters of a line that are read and shown; an error shows twice as many
 _ELSEWHERE = 0.2  # what a line keeps of its weight outside the steps that failed
+_CLEAR = 7  # beside a line of this worth, vague words and warnings are only noise
 _LEAST = 0.1  # of the best line's worth
 _ENDING = Signal("ending", 6, 0.95, 0.5)  # the last words of a step that failed
 
@@ -38,6 +39,8 @@ class Search:
         known = {line: signals.meaning(line[:_WIDTH]) for line in set(log.lines)}
         self._meanings = [known[line] for line in log.lines]
         telling = list(self._telling())
+        if any(lead.worth > _CLEAR for lead in telling):
+            telling = [lead for lead in telling if lead.signal.name not in ("hint", "warning")]
         self.recognised = bool(telling) or any(step.failed for step in log.steps)
         self._leads = heapq.nlargest(500, [*telling, *self._endings()], key=lambda lead: lead.worth)
 

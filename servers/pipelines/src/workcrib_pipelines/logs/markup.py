@@ -44,6 +44,7 @@ _WORTH_A_LOOK = (
     *("Running after", "Uploading artifacts", "Stage "),
 )
 _PASSED = ("Finished: SUCCESS", "Job succeeded", "Done. Your build exited with 0.")
+_ACTIONS_END = "Cleaning up orphan processes"
 _CUT_OFF = re.compile(r"Job's log exceeded limit|exceeded the (maximum log length|limit of \d+ MB)")
 
 
@@ -83,12 +84,13 @@ def read(text: str) -> Log:
     lines = [line.rstrip() for line in text.split("\n")]
 
     ending = [line for line in lines[-20:] if line][-5:]
+    last = "".join(ending[-1:])
     steps = _steps(lines, script_end)
     return Log(
         lines,
         steps,
         _echoed(lines, steps),
-        passed=bool(ending) and ending[-1].strip() in _PASSED,
+        passed=last in _PASSED or (last == _ACTIONS_END and not any(s.failed for s in steps)),
         cut_off=any(map(_CUT_OFF.search, ending)),
     )
 
