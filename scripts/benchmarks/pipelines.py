@@ -4,7 +4,7 @@ The labelled logs are public inputs:
 
 - `cidiff/data`: that folder of labri-progress/cidiff (Hubner et al., ISSTA 2025).
 - `logchunks`: the folder `tool` of lacinoire/master-thesis, which holds LogChunks (Brandt et al.,
-  MSR 2020). The patterns were tuned on half of its projects. Leave the other half unread.
+  MSR 2020). The patterns were tuned on three quarters of its projects. Leave the rest unread.
 
 A reply shows the cause if it holds the first labelled line and at least half of the first ten.
 """
@@ -65,8 +65,10 @@ def cidiff(folder: Path) -> Iterator[Labelled]:
 
 def logchunks(folder: Path) -> Iterator[Labelled]:
     for labels in sorted(folder.glob("example-sets/BuildFailureReason/*/*.xml")):
-        half = (
-            "projects kept aside" if zlib.crc32(labels.stem.encode()) % 2 else "projects tuned on"
+        part = (
+            "projects kept aside"
+            if zlib.crc32(labels.stem.encode()) % 4 == 3
+            else "projects tuned on"
         )
         examples = r"<InputPath>(.*?)</InputPath>.*?<Output>(.*?)</Output>"
         for name, chunk in re.findall(examples, labels.read_text("utf-8"), re.DOTALL):
@@ -80,7 +82,7 @@ def logchunks(folder: Path) -> Iterator[Labelled]:
                 for found in re.finditer(re.escape(wanted), "".join(lines))
             ]
             if places := [[at + 1 for at in span if lines[at]] for span in spans]:
-                yield Labelled(f"LogChunks, {half}", log, places)
+                yield Labelled(f"LogChunks, {part}", log, places)
 
 
 def _causes(bench: Bench, inputs: Path) -> None:

@@ -28,13 +28,14 @@ def of_file(path: Path, from_line: int | None) -> BuildLogs:
         raise UserError(f"{path.name} is empty. Give the log of the job that failed.")
     if from_line:
         return BuildLogs(lines=len(log.lines), failures=[excerpts.passage(log, from_line, _ROOM)])
-    if log.passed:
-        note = "The log shows that the job passed. fromLine reads any part of it."
-        return BuildLogs(status="success", lines=len(log.lines), failures=[], notes=[note])
     search = excerpts.Search(log)
-    notes = _remarks(search, "The log")
-    failures = search.failures(_ROOM - size(notes))
-    return BuildLogs(lines=len(log.lines), failures=failures, notes=notes or None)
+    result = BuildLogs(lines=len(log.lines), failures=[], notes=_remarks(search, "The log") or None)
+    if log.passed:
+        despite = ", despite these errors" if search.clear else ""
+        result.status, result.notes = "success", [f"The log shows that the job passed{despite}."]
+    if search.clear or not log.passed:
+        result.failures = search.failures(_ROOM - size(result))
+    return result
 
 
 def of_run(

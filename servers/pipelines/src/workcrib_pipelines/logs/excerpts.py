@@ -20,8 +20,9 @@ from workcrib_pipelines.logs.signals import Signal
 from workcrib_pipelines.models import Failure, Job
 
 _WIDTH = 400  # characters of a line that are read and shown; an error shows twice as many
-_ELSEWHERE = 0.2  # what a line keeps of its weight outside the steps that failed
+_ELSEWHERE = 0.3  # what a line keeps of its weight outside the steps that failed
 _CLEAR = 7  # beside a line of this worth, vague words and warnings are only noise
+_OPENING = 5  # the lines after an error that are nearly always its message or its first frames
 _LEAST = 0.1  # of the best line's worth
 _ENDING = Signal("ending", 6, 0.95, 0.5)  # the last words of a step that failed
 
@@ -39,7 +40,8 @@ class Search:
         known = {line: signals.meaning(line[:_WIDTH]) for line in set(log.lines)}
         self._meanings = [known[line] for line in log.lines]
         telling = list(self._telling())
-        if any(lead.worth > _CLEAR for lead in telling):
+        self.clear = any(lead.worth > _CLEAR for lead in telling)
+        if self.clear:
             telling = [lead for lead in telling if lead.signal.name not in ("hint", "warning")]
         self.recognised = bool(telling) or any(step.failed for step in log.steps)
         self._leads = heapq.nlargest(500, [*telling, *self._endings()], key=lambda lead: lead.worth)
@@ -95,7 +97,7 @@ class Search:
 
     def _taken(self, room: int, job: Job | None) -> dict[int, float]:
         """The worth of each line to show."""
-        lines, taken = self.log.lines, dict[int, float]()
+        taken: dict[int, float] = {}
         least = self._leads[0].worth * _LEAST if self._leads else 0
         queue = [(-lead.worth, lead.at, 0, n) for n, lead in enumerate(self._leads)]
         # One error that is shown whole helps more than the first lines of many.
@@ -103,7 +105,7 @@ class Search:
         heapq.heapify(queue)
         while queue and -queue[0][0] >= least:
             negated, at, way, number = heapq.heappop(queue)
-            signal, step = self._leads[number].signal, self._step(at)
+            step = self._step(at)
             if at not in taken:
                 # An excerpt has fields of its own, which a line that joins two of them saves.
                 apart = 1 - sum(n in taken and step.start <= n < step.end for n in (at - 1, at + 1))
@@ -115,13 +117,20 @@ class Search:
                 taken[at] = -negated
             elif way and taken[at] > -negated * 2:
                 continue
-            for onward, kept in ((-1, signal.before), (1, signal.after)):
+            for onward in (-1, 1):
                 near = at + onward
                 if way != -onward and step.start <= near < step.end and near not in self.log.echoed:
-                    share = kept * self._meanings[near].passes if lines[near] else 0.98
-                    worth = negated * share
+                    worth = negated * self._share(self._leads[number], near)
                     heapq.heappush(queue, (worth, near, onward, number))
         return taken
+
+    def _share(self, lead: _Lead, at: int) -> float:
+        """What a line keeps of the worth of its neighbour on the side of the lead."""
+        signal, meaning = lead.signal, self._meanings[at]
+        opening = 0 < at - lead.at <= _OPENING and signal.weight > _CLEAR
+        if not self.log.lines[at] or (opening and meaning.name != "routine"):
+            return 0.98
+        return (signal.before if at < lead.at else signal.after) * meaning.passes
 
     def _shown(self, at: int) -> str:
         return shortened(self.log.lines[at], 2 * _WIDTH if self._meanings[at].weight else _WIDTH)
