@@ -202,6 +202,8 @@ def test_every_sample_lockfile_has_its_expected_count(crib, samples):
 
 
 def test_real_records_give_what_osvs_api_answered(crib, files, samples):
+    if not (samples / "osv").is_dir():
+        pytest.skip("needs osv/ in the samples: database/ECOSYSTEM/all.zip, and the API's answers")
     crib.env["WORKCRIB_OSV_DATABASE"] = str(samples / "osv/database")
     answers = json.loads((samples / "osv/expected.json").read_text("utf-8"))["answers"]
     assert any(each["ids"] for each in answers)
