@@ -40,7 +40,7 @@ def call(tool: str, *options: str) -> int:
             file.write(image)
         data.setdefault("images", []).append(file.name)
     if as_json:
-        print(json.dumps(data, ensure_ascii=False))
+        print(json.dumps(data, ensure_ascii=sys.stdout.encoding.lower() != "utf-8"))
     else:
         from workcrib_cli import display
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from workcrib_cli import hosts
+from workcrib_cli import gateway, hosts
 from workcrib_cli.host_files import Entry, HostFile
 from workcrib_cli.hosts import Host
 from workcrib_core import Call, registry
@@ -38,7 +38,8 @@ def install(
     host
         claude-desktop, claude-code, cursor, vscode, codex, gemini, windsurf or zed.
     servers
-        Default: sprint, budget, snippets, diff-analysis and pipelines.
+        Default: sprint, budget, snippets, diff-analysis and pipelines. `all` is one entry that
+        reaches every server through three tools.
     project
         Write this folder's config, and pin the folder and the project in it.
     project_name
@@ -78,14 +79,14 @@ def uninstall(host: str, /, *servers: str, project: Flag = False) -> None:
     ]
     for name in servers or there:
         if name not in there:
-            registry.load(name)  # a misspelt name is an error; one that is already gone is not
+            gateway.load(name)  # a misspelt name is an error; one that is already gone is not
         file.put(f"workcrib-{name}", None)
     print(file.save())
 
 
 def command_of(server: str) -> Entry:
     """An absolute command, since hosts start without the shell's PATH."""
-    registry.load(server)
+    gateway.load(server)
     if script := shutil.which(f"workcrib-{server}", path=sysconfig.get_path("scripts")):
         return {"command": script, "args": []}
     return {"command": sys.executable, "args": ["-P", "-m", "workcrib_cli.scripts", server]}

@@ -32,7 +32,7 @@ def application(
     hosts: Collection[str] = (),
     stateless: bool = False,
 ) -> Gate:
-    adapted = {server.name: protocol.adapt(server, _context_of) for server in servers}
+    adapted = {server.name: protocol.adapt(server, _context_of, context) for server in servers}
 
     def health(_: Request) -> JSONResponse:
         try:

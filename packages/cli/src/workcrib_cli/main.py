@@ -1,5 +1,6 @@
 """The `workcrib` command. A subcommand's module is imported only when it runs."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -46,6 +47,8 @@ def run(words: Sequence[str]) -> int:
 
 
 def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return run(sys.argv[1:])
     except (UserError, OSError) as error:

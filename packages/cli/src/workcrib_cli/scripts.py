@@ -28,9 +28,10 @@ def serve(name: str) -> None:
         if relay.run(name):
             return
 
-    from workcrib_core import registry, stdio
+    from workcrib_cli import gateway
+    from workcrib_core import stdio
 
-    stdio.main(registry.load(name))
+    stdio.main(gateway.load(name))
 
 
 def __getattr__(name: str) -> Callable[[], None]:

@@ -9,7 +9,7 @@ from typing import Annotated
 import uvicorn
 from cyclopts import Parameter
 
-from workcrib_cli import launcher
+from workcrib_cli import gateway, launcher
 from workcrib_cli.gate import LOOPBACK
 from workcrib_core import Call, registry
 from workcrib_core.context import Context
@@ -33,7 +33,7 @@ def serve(
     Parameters
     ----------
     servers
-        Default: all that are installed.
+        Default: each one that is installed, and `all`, which reaches them through three tools.
     host
         The address to listen on.
     port
@@ -51,8 +51,9 @@ def serve(
         raise UserError("--no-token is only for loopback.")
     if host not in LOOPBACK and not allowed_host:
         raise UserError(f"To listen on {host}, name the server with --allowed-host NAME.")
-    chosen = [registry.load(name) for name in servers] or registry.servers()
-    context = replace(Context.of_process(), read_only=read_only)
+    chosen = [*map(gateway.load, servers)] or [*registry.servers(), gateway.server]
+    context = Context.of_process()
+    context = replace(context, read_only=read_only or context.read_only)
     with Call(context) as call:
         _ = call.db  # fail now if the store cannot be opened
     settings = call.settings

@@ -14,8 +14,8 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from workcrib_cli import rendezvous
-from workcrib_core import Call, __version__, registry, stdio, workers
+from workcrib_cli import gateway, rendezvous
+from workcrib_core import Call, __version__, stdio, workers
 from workcrib_core.context import Context
 from workcrib_core.errors import UserError
 from workcrib_core.settings import IDLE_SECONDS
@@ -90,8 +90,8 @@ class Shared:
             writer.close()
 
     async def _relay(self, hello: dict[str, Any], lines: Lines) -> None:
-        context = Context(hello["env"], Path(hello["cwd"]))
-        server = registry.load(hello["server"])
+        context = Context.of(hello["env"], Path(hello["cwd"]))
+        server = gateway.load(hello["server"])
         _connection.set(lines)
         await lines.write("ready\n")
         try:

@@ -54,6 +54,8 @@ def decide(context: "Context", tool: "Tool", arguments: Mapping[str, Any]) -> De
         return Decision(False, "this server is read-only")
     if not (caller := context.caller):
         return Decision(True, "the owner has local rights")
+    if tool.traits.get("forwards"):
+        return Decision(True, "the tool that it calls decides")
     if ruling := caller.ruling(tool.name):
         return ruling
     if tool.traits.get("admin") and caller.role != "admin":

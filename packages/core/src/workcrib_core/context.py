@@ -10,6 +10,8 @@ from pathlib import Path
 from workcrib_core.access import Caller
 from workcrib_core.settings import home_of
 
+_YES = ("true", "on", "yes", "1")
+
 
 @dataclass(frozen=True)
 class Context:
@@ -23,7 +25,11 @@ class Context:
 
     @classmethod
     def of_process(cls) -> "Context":
-        return cls(dict(os.environ), Path.cwd())
+        return cls.of(dict(os.environ), Path.cwd())
+
+    @classmethod
+    def of(cls, env: Mapping[str, str], cwd: Path) -> "Context":
+        return cls(env, cwd, read_only=env.get("WORKCRIB_READ_ONLY", "").lower() in _YES)
 
     @cached_property
     def home(self) -> Path:

@@ -1,7 +1,7 @@
 """The one way in to tools, resources and prompts, for every transport and the command line."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -21,6 +21,8 @@ from workcrib_core.tools import Tool
 
 logger = logging.getLogger("workcrib")
 
+Receipt = Callable[[Call, Reply], None]
+
 INTERNAL_ERROR = "Internal error. The server's log on stderr has the details."
 
 
@@ -30,18 +32,25 @@ def call_tool(
     name: str,
     arguments: Mapping[str, Any],
     progress: Progress | None = None,
+    receipt: Receipt | None = None,
 ) -> Reply:
-    """A mistake or a bug comes back as an error reply. Only an unknown tool raises."""
+    """A mistake or a bug comes back as an error reply. Only an unknown tool raises.
+
+    A picklable `receipt` joins the transaction of a tool that writes to the store, just before it
+    commits. With one, a caller can make a write happen exactly once.
+    """
     if not (tool := server.tools.get(name)):
         hint = did_you_mean(name[:100], server.tools)
         raise NotFoundError(f"{server.name} has no tool named {shortened(name)}.{hint}")
     progress = progress or Progress()
     try:
         admit(context, tool, arguments)
+        if not receipt and (background := server.module("background")):
+            background.keep_up(context, briefly=True)
         if seconds := tool.traits.get("worker"):
-            job = partial(_in_worker, context, server.name, name, dict(arguments))
+            job = partial(_in_worker, context, server.name, name, dict(arguments), receipt)
             return workers.run(job, seconds=seconds, progress=progress, topic=server.name)
-        return _run(context, server, name, arguments, progress)
+        return _run(context, server, name, arguments, progress, receipt)
     except RefusedError as error:
         _audit_apart(context, name, arguments, tool.arguments.schema, error.rule)
         return Reply.error(str(error))
@@ -67,12 +76,19 @@ def admit(context: Context, tool: Tool, arguments: Mapping[str, Any]) -> None:
         )
 
 
-def _in_worker(context: Context, server: str, name: str, arguments: dict[str, Any]) -> Reply:
-    return _run(context, registry.load(server), name, arguments, progress_module.to_parent)
+def _in_worker(
+    context: Context, server: str, name: str, arguments: dict[str, Any], receipt: Receipt | None
+) -> Reply:
+    return _run(context, registry.load(server), name, arguments, progress_module.to_parent, receipt)
 
 
 def _run(
-    context: Context, server: Server, name: str, arguments: Mapping[str, Any], progress: Progress
+    context: Context,
+    server: Server,
+    name: str,
+    arguments: Mapping[str, Any],
+    progress: Progress,
+    receipt: Receipt | None,
 ) -> Reply:
     tool = server.tools[name]
     with _begin(context, server, writes=tool.writes, progress=progress) as call:
@@ -80,8 +96,10 @@ def _run(
         progress.check()
         if call.holds_lock:
             audit.record(call, name, audit.outline(arguments, tool.arguments.schema))
+            if receipt:
+                receipt(call, reply)
             return reply
-    if not tool.only_reads(arguments):
+    if not (tool.only_reads(arguments) or tool.traits.get("forwards")):
         _audit_apart(context, name, arguments, tool.arguments.schema)
     return reply
 

@@ -2,13 +2,15 @@
 
 import base64
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, TypeVar
 
 import anyio
 import mcp.server
 from anyio import from_thread, to_thread
+from anyio.abc import TaskGroup
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 
@@ -24,21 +26,32 @@ Request = ServerRequestContext[Any, Any]
 ContextOf = Callable[[Request], Awaitable[Context]]
 Result = TypeVar("Result")
 
+BACKGROUND_SECONDS = 1
+
 logger = logging.getLogger("workcrib")
 
 
 def adapt(
-    server: Server, context_of: ContextOf, readable: Sequence[Server] = ()
+    server: Server, context_of: ContextOf, owner: Context | None = None
 ) -> mcp.server.Server[Any]:
-    """Serve `server`'s tools, with the resources and prompts of `readable` or else its own."""
-    handlers = _Handlers(server, readable or [server], context_of)
+    """`context_of` gives each request's context. Background work runs as `owner`, if given."""
+    handlers = _Handlers(server, server.readable(), context_of)
     subscriptions = Subscriptions(handlers.readable, context_of)
+
+    @asynccontextmanager
+    async def lifespan(_: object) -> AsyncIterator[TaskGroup]:
+        async with anyio.create_task_group() as tasks:
+            for each in handlers.readable if owner else ():
+                tasks.start_soon(_keep_up, each, owner)
+            yield tasks
+            tasks.cancel_scope.cancel()
+
     return mcp.server.Server(
         f"workcrib-{server.name}",
         version=__version__,
         title=f"Workcrib {server.name}",
         instructions=server.about,
-        lifespan=subscriptions.lifespan,
+        lifespan=lifespan,
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
         on_list_resources=handlers.list_resources,
@@ -51,6 +64,19 @@ def adapt(
         on_unsubscribe_resource=subscriptions.unsubscribe,
         on_subscriptions_listen=subscriptions.listen,
     )
+
+
+async def _keep_up(server: Server, owner: Context | None) -> None:
+    await anyio.sleep(BACKGROUND_SECONDS)  # starting comes first
+    last_trouble = ""
+    while background := server.module("background"):
+        try:
+            work = partial(background.keep_up, owner, briefly=False)
+            await to_thread.run_sync(work, abandon_on_cancel=True)
+        except Exception as error:
+            if last_trouble != (last_trouble := str(error)):
+                logger.exception("%s cannot keep up", server.name)
+        await anyio.sleep(BACKGROUND_SECONDS)
 
 
 class _Handlers:
@@ -70,11 +96,11 @@ class _Handlers:
             raise MCPError(types.INTERNAL_ERROR, dispatch.INTERNAL_ERROR) from None
 
     async def list_tools(self, request: Request, _: object) -> types.ListToolsResult:
-        context = await self.context_of(request) if request.request else None  # only over HTTP
+        context = await self.context_of(request)
         tools = [
             tool.definition
             for tool in self.server.tools.values()
-            if not context or access.decide(context, tool, {}).allowed
+            if access.decide(context, tool, {}).allowed
         ]
         return types.ListToolsResult.model_validate({"tools": tools})
 

@@ -9,11 +9,12 @@ from typing import Any, TypeVar, Unpack, get_type_hints, overload
 from workcrib_core.call import Call
 from workcrib_core.events import Event
 from workcrib_core.models import Model
+from workcrib_core.replies import Reply
 from workcrib_core.resources import Completer, Prompt, Resource, Turn
 from workcrib_core.settings import Setting
 from workcrib_core.tools import Tool, Traits
 
-Handler = TypeVar("Handler", bound=Callable[..., Model])
+Handler = TypeVar("Handler", bound=Callable[..., Model | Reply])
 Reader = TypeVar("Reader", bound=Callable[..., Model | str])
 Writer = TypeVar("Writer", bound=Callable[..., str | list[Turn]])
 Reaction = TypeVar("Reaction", bound=Callable[[Call, Any], None])
@@ -23,7 +24,9 @@ class Server:
     """One MCP server. Its package may have these modules, each imported when it is needed:
 
     `tools`, `resources`, `prompts` and `reactions` use the decorators below, `settings` holds
-    `Setting`s, and `migrations` holds `MIGRATIONS` and `VIEWS`.
+    `Setting`s, and `migrations` holds `MIGRATIONS` and `VIEWS`. `background` has
+    `keep_up(context, *, briefly)`, which runs each second while the server is served, and briefly
+    before each of its tools.
     """
 
     def __init__(
@@ -44,6 +47,10 @@ class Server:
             path = f"{self.package}.{name}"
             self._modules[name] = import_module(path) if self.package and find_spec(path) else None
         return self._modules[name]
+
+    def readable(self) -> list["Server"]:
+        """The servers whose resources, prompts and background work come with this one."""
+        return [self]
 
     @property
     def tools(self) -> Mapping[str, Tool]:

@@ -30,7 +30,8 @@ class _Workspace:
     async def __call__(self, request: Request) -> Context:
         async with self.lock:
             offers = request.session.client_capabilities
-            if not self.asked and offers and offers.roots and request.session.can_send_request:
+            asks = not self.asked and request.method != "tools/list"  # starting comes first
+            if asks and offers and offers.roots and request.session.can_send_request:
                 self.asked = True
                 with anyio.move_on_after(3), suppress(MCPError, ValueError):
                     question = types.ListRootsRequest()
@@ -46,7 +47,7 @@ class _Workspace:
 async def serve(server: Server, context: Context, lines: Any = None) -> None:
     """Serve until the input closes. `lines` stands in for both stdin and stdout."""
     workspace = _Workspace(context)
-    adapted = adapt(server, workspace)
+    adapted = adapt(server, workspace, context)
     adapted.add_notification_handler(
         "notifications/roots/list_changed", types.NotificationParams, workspace.changed
     )

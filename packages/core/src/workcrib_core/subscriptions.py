@@ -1,14 +1,14 @@
 """Tells subscribers when a resource changes, whichever process changed it."""
 
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 import anyio
 from anyio import to_thread
-from anyio.abc import TaskGroup, TaskStatus
+from anyio.abc import TaskStatus
 from mcp import MCPError, types
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ResourceUpdated
 
@@ -32,12 +32,6 @@ class Subscriptions:
         self.servers = servers
         self.context_of = context_of
         self.legacy: dict[tuple[int, str], anyio.CancelScope] = {}
-
-    @asynccontextmanager
-    async def lifespan(self, _: object) -> AsyncIterator[TaskGroup]:
-        async with anyio.create_task_group() as tasks:
-            yield tasks
-            tasks.cancel_scope.cancel()
 
     async def subscribe(
         self, request: "Request", params: types.SubscribeRequestParams
@@ -68,11 +62,13 @@ class Subscriptions:
         if len(uris) > MOST_SUBSCRIPTIONS:
             raise MCPError(types.INVALID_PARAMS, f"Listen to {MOST_SUBSCRIPTIONS} URIs at most.")
         context, bus = await self.context_of(request), InMemorySubscriptionBus()
-        async with self.lifespan(None) as tasks:
+        async with anyio.create_task_group() as tasks:
             for uri in uris:
                 notify = partial(bus.publish, ResourceUpdated(uri=uri))
                 await tasks.start(self._watch, context, uri, notify)
-            return await ListenHandler(bus)(request, params)
+            result = await ListenHandler(bus)(request, params)
+            tasks.cancel_scope.cancel()
+        return result
 
     async def _watch(
         self,

@@ -29,6 +29,7 @@ class Traits(TypedDict, total=False):
     network: bool  # reaches outside services
     runs_code: bool  # runs the user's code, so a setting must allow it
     admin: bool  # on a team server, only for admins
+    forwards: bool  # returns the `Reply` of another tool, whose rights and audit count instead
     app: str  # the ui:// resource that shows the result
 
 
@@ -55,7 +56,7 @@ def _holds(hint: Any, kind: Any) -> bool:
 @dataclass
 class Tool:
     server: str
-    function: Callable[..., Model]
+    function: Callable[..., Model | Reply]
     writes: bool  # on every call; see also `only_reads`
     traits: Traits
 
@@ -93,15 +94,19 @@ class Tool:
     def input_paths(self) -> set[str]:
         return self._taking(File, Folder, FileOrFolder)
 
+    def acts_outside(self, arguments: Mapping[str, Any]) -> bool:
+        """Whether the call may run code, write files or use the network: none can be undone."""
+        writes_files = any(arguments.get(name) is not None for name in self.output_paths)
+        may_fill_a_folder = self.writes and self._taking(Folder)
+        outward = self.traits.get("network") or self.traits.get("runs_code")
+        return bool(writes_files or may_fill_a_folder or outward)
+
     def only_reads(self, arguments: Mapping[str, Any]) -> bool:
         """True as well for a reading tool that could write a file and is not asked to."""
         return not self.writes and all(arguments.get(name) is None for name in self.output_paths)
 
     @cached_property
     def definition(self) -> dict[str, Any]:
-        output = schemas.output_schema(get_type_hints(self.function)["return"])
-        added = ["projectName"] * self.traits.get("project", False) + ["leftOut"]
-        output["properties"] |= {name: {"type": "string"} for name in added}
         read_only = not (self.writes or self.output_paths)
         annotations = {
             "readOnlyHint": read_only,
@@ -115,10 +120,18 @@ class Tool:
             "title": title_of(self.function),
             "description": self.description,
             "inputSchema": self.arguments.schema,
-            "outputSchema": output,
+            "outputSchema": self._output_schema(),
             "annotations": annotations,
             **app,
         }
+
+    def _output_schema(self) -> schemas.Schema:
+        if self.traits.get("forwards"):
+            return {"type": "object"}
+        schema = schemas.output_schema(get_type_hints(self.function)["return"])
+        added = ["projectName"] * self.traits.get("project", False) + ["leftOut"]
+        schema["properties"] |= {name: {"type": "string"} for name in added}
+        return schema
 
     def run(self, call: Call, given: Mapping[str, Any]) -> Reply:
         values = self.arguments.check(given, call)
@@ -129,6 +142,8 @@ class Tool:
             values[self._paging] = paging = Paging.at(values.pop("cursor"), values.pop("limit"))
             offset = paging.offset
         result = self.function(call, **values)
+        if isinstance(result, Reply):
+            return result
 
         data = result.model_dump(mode="json")
         if self.traits.get("project"):

@@ -40,6 +40,7 @@ def append(call: "Call", happened: Sequence[Event]) -> None:
         for event in happened
     ]
     insert_many(db, events, rows)
+    call.emitted += happened
     for server in followers:
         catch_up(call, server, fresh=True)
 
