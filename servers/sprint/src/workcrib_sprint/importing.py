@@ -68,7 +68,7 @@ def _by_project(call: Call, export: Export) -> dict[str | None, Export]:
     homes = (
         sa.select(column.key, core_projects.c.name).join(core_projects).order_by(column.id.desc())
     )
-    stored = {key: name for key, name in call.db.execute(homes.where(column.key.is_not(None)))}
+    stored = {row.key: row.name for row in call.db.execute(homes.where(column.key.is_not(None)))}
     groups: dict[str | None, list[Record]] = defaultdict(list)
     moved = {each.project: stored[each.key] for each in export.records if each.key in stored}
     for record in export.records:

@@ -1,0 +1,105 @@
+import random
+from datetime import date, timedelta
+
+import pytest
+
+from workcrib_hub.trends import change_in, companion
+
+
+def test_alone_it_names_the_servers_that_are_absent(crib):
+    crib.only("hub")
+    assert crib.call("get-overview")["absent"] == [
+        "sprint",
+        "budget",
+        "incidents",
+        "pipelines",
+        "team",
+    ]
+    assert crib.call("search-workspace", query="x", scope="code")["absent"] == [
+        "snippets",
+        "codebase",
+    ]
+    assert "budget server, which is absent" in crib.error("explain-trend", metric="spend")
+
+
+@pytest.mark.store
+def test_search_spans_records_and_files_and_pages_through_both(crib):
+    for number in range(3):
+        crib.call("create-story", title=f"Retry payment {number}")
+    crib.call("open-incident", title="Payment retries pile up", severity="low", description="Retry")
+    crib.call("save-snippet", title="Back-off", code="def retry_payment(): ...", language="python")
+    crib.write("README.md", "How we retry payments.\n")
+    crib.write("pay.py", "retry_payment()\nretryPayment()\n")
+
+    def kinds(**arguments):
+        found, page = [], {"nextCursor": None}
+        while "nextCursor" in page:
+            page = crib.call(
+                "search-workspace",
+                query="retry payment",
+                limit=2,
+                cursor=page["nextCursor"],
+                **arguments,
+            )
+            found += [(hit["kind"], hit["uri"]) for hit in page["items"]]
+        assert len(set(found)) == page["total"]
+        return [kind for kind, _ in found]
+
+    assert kinds() == ["story", "incident", "snippet", "story", "story", "file", "file", "file"]
+    assert kinds(scope="docs") == ["file"]
+    assert kinds(scope="issues") == ["story", "incident", "story", "story"]
+
+
+@pytest.mark.store
+def test_activity_is_filtered_by_type_and_time(crib):
+    crib.at("2025-03-03T09:00")
+    crib.call("create-story", title="One")
+    crib.at("2025-03-04T09:00")
+    crib.call("log-time", durationMinutes=5)
+    assert [e["summary"] for e in crib.items("get-recent-activity", type="story")] == [
+        "Story 1 was added: One"
+    ]
+    assert [e["type"] for e in crib.items("get-recent-activity", since="2025-03-04")] == [
+        "time.logged"
+    ]
+    assert "Did you mean" in crib.error("get-recent-activity", type="story.donne")
+
+
+@pytest.mark.store
+def test_a_trend_gives_its_sample_and_calls_no_correlation_a_cause(crib):
+    crib.at("2025-03-30T12:00")  # a Sunday, so the weeks start on Mondays
+    crib.call("set-rate", hourlyRate=100)
+    for week, hours in enumerate([1, 2, 1, 4, 5, 6]):
+        crib.call(
+            "log-time", durationMinutes=hours * 60, date=date(2025, 2, 18) + timedelta(weeks=week)
+        )
+    trend = crib.call("explain-trend", metric="spend")
+    assert [point["value"] for point in trend["series"]] == [100, 200, 100, 400, 500, 600]
+    assert (trend["series"][0]["date"], trend["sampleSize"]) == ("2025-02-17", 6)
+    assert (trend["change"]["earlier"], trend["change"]["later"]) == (133.33, 500)
+    assert [(each["metric"], each["correlation"]) for each in trend["movedWith"]] == [("hours", 1)]
+    assert "not a cause" in trend["explanation"]
+    assert "too little data" in crib.call("explain-trend", metric="velocity")["explanation"]
+
+
+def test_noise_is_seldom_taken_for_a_change_or_a_correlation():
+    chance = random.Random(1)
+    series = [[chance.gauss(10, 3) for _ in range(13)] for _ in range(101)]
+    assert sum(not change_in(each).could_be_chance for each in series) <= 10
+    assert sum(not companion("hours", series[0], s, 1).could_be_chance for s in series[1:]) <= 10
+    assert not change_in([1, 2, 1, 2, 1, 8, 9, 8, 9, 8]).could_be_chance
+
+
+def test_a_server_is_really_started_to_be_probed(crib, tmp_path):
+    [probe] = crib.call("get-server-status", serverName="sprint")["servers"]
+    assert (probe["status"], probe["tools"]) == ("ok", 17)
+    (tmp_path / "workcrib_sprint.py").write_text("raise ImportError('broken')")
+    crib.env["PYTHONPATH"] = str(tmp_path)
+    assert crib.call("get-server-status", serverName="sprint")["healthy"] is False
+
+
+def test_the_settings_resource_hides_secrets(crib):
+    crib.env["WORKCRIB_HTTP_TOKEN"] = "hunter2"
+    settings = crib.read("config://app-settings")["settings"]
+    assert (settings["http_token"], settings["timezone"]) == ("(hidden)", "UTC")
+    assert "story.done" in [each["type"] for each in crib.read("events://catalog")["events"]]

@@ -1,0 +1,207 @@
+import os
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from workcrib_core import Call, dispatch
+from workcrib_core.store import accounts
+from workcrib_hub import background, templates
+
+pytestmark = pytest.mark.store
+
+
+def step(tool, **arguments):
+    return {"tool": tool, "arguments": arguments}
+
+
+def create(crib, event, *steps, **conditions):
+    arguments = {"triggerEvent": event, "steps": steps, "triggerConditions": conditions}
+    return crib.call("create-workflow", name="Flow", **arguments)
+
+
+def titles(crib):
+    return [story["title"] for story in crib.items("get-backlog")]
+
+
+def test_steps_take_values_from_the_event_and_from_earlier_steps(crib):
+    crib.call("create-story", title="Earlier", storyPoints=13)
+    follow_up = step(
+        "create-task", title="Split {{event.title}} ({{event.storyPoints}})", storyId="{{event.id}}"
+    )
+    start = step("update-task", taskId="{{steps.1.id}}", status="in_progress")
+    create(crib, "story.created", follow_up, start, storyPoints={"gte": 8})
+    crib.call("create-story", title="Small", storyPoints=3)
+    crib.env["WORKCRIB_USER"] = "other"
+    crib.call("create-story", title="Big {{event.id}}", storyPoints=8)
+
+    run = crib.call("get-workflow-run", runId=1)
+    assert [run["status"], *(each["status"] for each in run["steps"])] == [
+        "completed",
+        "done",
+        "done",
+    ]
+    tasks = [crib.call("get-story", storyId=n)["tasks"] for n in (1, 2, 3)]
+    assert [[(t["title"], t["status"]) for t in each] for each in tasks] == [
+        [],
+        [],
+        [("Split Big {{event.id}} (8)", "in_progress")],
+    ]
+    assert crib.items("audit-access", tool="create-task")[0]["userId"] == "tester"
+
+
+@pytest.mark.parametrize(
+    ("event", "first", "conditions", "message"),
+    [
+        ("story.don", step("get-backlog"), {}, "Did you mean story.done"),
+        ("story.done", step("create-stroy"), {}, "Step 1: No tool named create-stroy"),
+        ("story.done", step("create-story"), {}, "create-story needs title"),
+        ("story.done", step("create-story", titel="x"), {}, "Did you mean title?"),
+        ("story.done", step("create-story", title="x", storyPoints=-1), {}, "storyPoints (-1)"),
+        ("story.done", step("create-story", title="{{event.name}}"), {}, "has no field name"),
+        ("story.done", step("create-story", title="{{steps.1.id}}"), {}, "an earlier step"),
+        ("story.done", step("toggle-workflow", workflowId=1, active=True), {}, "cannot call"),
+        ("story.done", step("get-backlog"), {"point": 1}, "has no field point"),
+        ("story.done", step("get-backlog"), {"id": {"gt": "many"}}, "needs a number"),
+    ],
+)
+def test_a_mistake_is_found_when_the_workflow_is_created(crib, event, first, conditions, message):
+    arguments = {"triggerEvent": event, "steps": [first], "triggerConditions": conditions}
+    assert message in crib.error("create-workflow", name="Flow", **arguments)
+    assert crib.items("list-workflows") == []
+
+
+def test_a_failed_step_ends_its_run_and_needs_attention(crib):
+    create(crib, "story.done", step("get-story", storyId=99), step("create-story", title="Never"))
+    run = crib.call("trigger-workflow", workflowId=1)
+    assert [run["status"], *(each["status"] for each in run["steps"])] == [
+        "failed",
+        "failed",
+        "skipped",
+    ]
+    assert "No story 99" in run["steps"][0]["error"]
+    assert crib.call("get-overview")["attention"] == [
+        "Failed in the last seven days: 1 workflow run."
+    ]
+
+
+def test_a_dry_run_fills_arguments_and_a_paused_workflow_misses_events(crib):
+    create(crib, "story.created", step("create-task", title="On {{event.title}}", storyId=1))
+    run = crib.call("trigger-workflow", workflowId=1, payload={"title": "X"}, dryRun=True)
+    assert run["steps"][0]["arguments"] == {"title": "On X", "storyId": 1}
+    assert "has no value" in crib.error("trigger-workflow", workflowId=1)
+    crib.call("toggle-workflow", workflowId=1, active=False)
+    crib.call("create-story", title="Unseen")
+    crib.call("toggle-workflow", workflowId=1, active=True)
+    assert "lastRunId" not in crib.items("list-workflows")[0]
+
+
+def test_loops_are_bounded(crib):
+    create(crib, "story.created", step("create-story", title="Echo"))
+    crib.call("create-story", title="First")
+    assert "set itself off" in crib.call("get-workflow-run", runId=2)["reason"]
+    assert titles(crib) == ["First", "Echo"]
+
+
+def test_many_workflows_that_feed_each_other_stop_too(crib, monkeypatch):
+    monkeypatch.setattr("workcrib_hub.runs.MOST_RUNS", 5)
+    for _ in range(4):
+        create(crib, "story.created", step("create-story", title="Echo"))
+    crib.call("create-story", title="First")
+    background.keep_up(crib.context, briefly=False)
+    assert len(titles(crib)) <= 1 + 4 * (1 + 5)  # 65 with only the rule on chains
+
+
+@pytest.fixture
+def exporting(crib):
+    crib.call("log-time", durationMinutes=30)
+    return create(crib, "story.created", step("get-timesheet", outputFilePath="{{event.id}}.csv"))
+
+
+def test_a_step_that_acts_outside_needs_the_users_approval(crib, workcrib, exporting):
+    assert not exporting["active"]
+    assert "workcrib hub approve 1" in crib.error("toggle-workflow", workflowId=1, active=True)
+    assert "not approved" in crib.error("trigger-workflow", workflowId=1, payload={"id": 5})
+    assert "Nothing was approved" in workcrib("hub", "approve", 1, status=1)
+    assert "outputFilePath" in workcrib("hub", "approve", 1, "--yes")
+    crib.call("create-story", title="Go")
+    workcrib("hub", "run")
+    assert [path.name for path in crib.folder.iterdir()] == ["1.csv"]
+
+
+def test_an_outside_step_whose_hub_died_is_not_repeated(crib, workcrib, exporting, monkeypatch):
+    workcrib("hub", "approve", 1, "--yes")
+    crib.call("create-story", title="Go")
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):  # noqa: PT012
+        patch.setattr(dispatch, "call_tool", lambda *_: (_ for _ in ()).throw(SystemExit))
+        background.keep_up(crib.context, briefly=False)
+    background.keep_up(crib.context, briefly=False)
+    assert crib.call("get-workflow-run", runId=1)["steps"][0]["status"] == "running"
+    crib.at("2199-01-01")
+    assert crib.call("get-workflow-run", runId=1)["steps"][0]["status"] == "unknown"
+    assert list(crib.folder.iterdir()) == []
+
+
+def test_a_workflow_has_its_creators_rights_as_they_are_when_it_runs(crib):
+    owner = crib.context
+    with Call(owner, writes=True) as call:
+        for user in ("sam", "kim"):
+            accounts.set_role(call.db, user, "member")
+            accounts.create_token(call, user)
+        sam, kim = (
+            replace(owner, caller=accounts.caller_named(call.db, u)) for u in ("sam", "kim")
+        )
+    crib.context = sam
+    create(crib, "story.done", step("create-story", title="By Sam"))
+    crib.context = kim
+    assert "belongs to sam" in crib.error("trigger-workflow", workflowId=1)
+    crib.context = owner
+    assert crib.call("trigger-workflow", workflowId=1)["status"] == "completed"
+    with Call(owner, writes=True) as call:
+        accounts.set_role(call.db, "sam", "viewer")
+    assert "a viewer may only read" in crib.call("trigger-workflow", workflowId=1)["reason"]
+    assert titles(crib) == ["By Sam"]
+
+
+def test_each_step_takes_effect_once_with_several_hubs_and_a_kill(crib, wire):
+    create(
+        crib, "story.updated", *(step("create-story", title=f"{n} {{{{event.id}}}}") for n in "AB")
+    )
+    crib.write(
+        "a.csv", "Issue key,Summary,Status\n" + "".join(f"K-{n},Old,To Do\n" for n in range(40))
+    )
+    crib.call("import-backlog", filePath="a.csv")
+    hubs = [wire("hub") for _ in range(3)]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda hub: hub.open(), hubs))
+    crib.call("update-story", storyIds=list(range(1, 41)), archived=True)
+
+    deadline = time.monotonic() + 120
+    for wanted in (1, 80):
+        while crib.call("get-backlog")["total"] < wanted:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+        os.kill(hubs.pop().process.pid, signal.SIGKILL)
+    hubs[0].call("list-workflows")
+    assert sorted(titles(crib)) == sorted(f"{name} {n}" for name in "AB" for n in range(1, 41))
+
+
+@pytest.mark.parametrize(
+    ("wanted", "value", "expected"),
+    [
+        ("High", "high", True),
+        (5, 5.0, True),
+        (5, "5.00", True),
+        (["low", "high"], "medium", False),
+        ("api", ["web", "api"], True),
+        (True, True, True),
+        (None, None, True),
+        ({"gte": 5, "lt": 8}, "7.50", True),
+        ({"gt": 5}, None, False),
+        ({"not": ["low"], "contains": "IG"}, "high", True),
+    ],
+)
+def test_conditions(wanted, value, expected):
+    assert templates.holds(wanted, value) is expected
