@@ -1,3 +1,4 @@
+import json
 import threading
 from dataclasses import replace
 from typing import Literal
@@ -6,7 +7,7 @@ import anyio
 import pytest
 from mcp import Client, types
 
-from workcrib_core import Call, Model, Server
+from workcrib_core import Call, Model, Server, listings, registry
 from workcrib_core.fields import Id
 from workcrib_core.protocol import adapt
 from workcrib_core.resources import Turn
@@ -108,3 +109,14 @@ def test_two_tools_cannot_share_a_name():
     server.reads(work)
     with pytest.raises(TypeError, match="two tools"):
         server.writes(work)
+
+
+def test_kept_definitions_are_made_anew_when_the_source_changes_or_they_are_damaged(crib):
+    sprint, path = registry.load("sprint"), crib.context.home / "cache/sprint.json"
+    made = listings.definitions(sprint, crib.context.home)
+    kept = json.loads(path.read_text())
+    path.write_text(json.dumps(kept | {"tools": ["kept"]}))
+    assert listings.definitions(sprint, crib.context.home) == ["kept"]
+    for text in (json.dumps({"key": [*kept["key"][:-1], "other"], "tools": []}), "{", "[]"):
+        path.write_text(text)
+        assert listings.definitions(sprint, crib.context.home) == made

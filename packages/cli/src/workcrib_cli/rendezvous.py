@@ -83,7 +83,12 @@ def connect() -> socket.socket:
             listener.bind(path)
             listener.listen(128)
             subprocess.Popen(
-                [sys.executable, "-P", "-m", "workcrib_cli.shared"],
+                [
+                    sys.executable,
+                    "-P",
+                    "-c",
+                    "import workcrib_cli.scripts as workcrib; workcrib.share()",
+                ],
                 stdin=listener.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

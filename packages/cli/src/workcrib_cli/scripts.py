@@ -5,6 +5,7 @@ A host starts a dozen of these at once, so this and the relay import only the st
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -21,6 +22,23 @@ def is_shared() -> bool:
     return choice in ("on", "true", "1") or "-packages" in __file__
 
 
+def import_quickly(*modules: str) -> None:
+    """What an import makes stays alive, so collecting during it, or walking it later, is waste."""
+    gc.disable()
+    for module in modules:
+        __import__(module)
+    gc.freeze()
+    gc.enable()
+
+
+def share() -> None:
+    """Be the shared process."""
+    import_quickly("workcrib_cli.shared")
+    from workcrib_cli import shared
+
+    shared.main()
+
+
 def serve(name: str) -> None:
     if is_shared():
         from workcrib_cli import relay
@@ -28,6 +46,7 @@ def serve(name: str) -> None:
         if relay.run(name):
             return
 
+    import_quickly("workcrib_cli.gateway", "workcrib_core.stdio")
     from workcrib_cli import gateway
     from workcrib_core import stdio
 

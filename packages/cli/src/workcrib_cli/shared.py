@@ -1,7 +1,6 @@
 """The shared process: serves every relay of one user, and holds no data of its own. POSIX only."""
 
 import asyncio
-import gc
 import json
 import logging
 import os
@@ -103,9 +102,8 @@ class Shared:
             self.exit_at = time.monotonic() + idle
 
 
-if __name__ == "__main__":
+def main() -> None:
     logging.getLogger().addHandler(_ToRelay())
-    gc.freeze()
     listener = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     asyncio.run(Shared(listener).serve())

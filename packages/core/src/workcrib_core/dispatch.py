@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -126,15 +127,21 @@ def _begin_reading(context: Context, server: Server, what: str) -> Call:
     return _begin(context, server)
 
 
-def _begin(context: Context, server: Server, **options: Any) -> Call:
+def _begin(
+    context: Context, server: Server, *, writes: bool = False, progress: Progress | None = None
+) -> Call:
     """A call that comes after the server's reactions to whatever happened while it was away."""
     if server.reactions:
-        with Call(context) as call:
-            behind = log.is_behind(call.db, server)
+        with ExitStack() as undo:
+            reading = undo.enter_context(Call(context, progress=progress))
+            behind = log.is_behind(reading.db, server)
+            if not (behind or writes):
+                undo.pop_all()
+                return reading
         if behind:
             with Call(context, writes=True) as call:
                 log.catch_up(call, server)
-    return Call(context, **options)
+    return Call(context, writes=writes, progress=progress)
 
 
 def read_resource(context: Context, servers: Iterable[Server], uri: str) -> tuple[Resource, str]:

@@ -14,7 +14,7 @@ from anyio.abc import TaskGroup
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 
-from workcrib_core import __version__, access, dispatch
+from workcrib_core import __version__, access, dispatch, listings
 from workcrib_core.context import Context
 from workcrib_core.errors import CancelledError, UserError
 from workcrib_core.progress import Progress
@@ -97,11 +97,12 @@ class _Handlers:
 
     async def list_tools(self, request: Request, _: object) -> types.ListToolsResult:
         context = await self.context_of(request)
-        tools = [
-            tool.definition
-            for tool in self.server.tools.values()
-            if access.decide(context, tool, {}).allowed
-        ]
+        tools = listings.definitions(self.server, context.home)
+        if context.caller or context.read_only:
+            known = self.server.tools
+            tools = [
+                each for each in tools if access.decide(context, known[each["name"]], {}).allowed
+            ]
         return types.ListToolsResult.model_validate({"tools": tools})
 
     async def call_tool(
