@@ -217,6 +217,11 @@ def test_a_result_that_cannot_be_known_is_left_open(crib, code):
     assert made["needsExpectation"][0]["function"] == "f"
 
 
+def test_the_modules_own_examples_count(crib):
+    code = '""">>> f(2)\n4\n"""\nimport time\ndef f(n):\n    return n * 2 or time.time()'
+    assert "assert f(2) == 4" in crib.call("generate-unit-tests", code=code, language="py")["code"]
+
+
 def test_the_module_is_not_run(crib):
     marker = crib.folder / "ran"
     path = crib.write("a.py", f"open({str(marker)!r}, 'w')\ndef f():\n    return 1")

@@ -1,3 +1,4 @@
+import ctypes
 import json
 import subprocess
 import sys
@@ -117,6 +118,14 @@ def spin():
 """)
     assert kept.read_text() == "mine"
     assert (made["tests"], len(made["dropped"])) == (0, 5)
+
+
+def test_the_kernel_stops_what_c_code_would_remove(crib, record):
+    if sys.platform != "linux" or ctypes.CDLL(None).syscall(444, None, ctypes.c_size_t(0), 1) < 1:
+        pytest.skip("needs Linux with Landlock")
+    kept = crib.folder / crib.write("kept.txt", "mine")
+    made = record(f"import ctypes\nrm = ctypes.CDLL(None).unlink\ndef f(): rm({bytes(kept)!r})")
+    assert (kept.read_text(), made["tests"]) == ("mine", 0)
 
 
 def test_a_module_that_writes_as_it_is_imported_is_refused(crib, record):

@@ -15,7 +15,7 @@ from workcrib_testing.cases import Case
 from workcrib_testing.choosing import chosen
 from workcrib_testing.models import Framework, GeneratedTests, OpenCase, Skipped
 from workcrib_testing.python_tests import Module
-from workcrib_testing.static import findings, javascript, python
+from workcrib_testing.static import examples, findings, javascript, python
 from workcrib_testing.static.program import Program
 
 MOST_FUNCTIONS = 300
@@ -126,6 +126,8 @@ def _read(
             "Name some of them, or a class, in `functions`."
         )
     cases, open_cases, skipped = [], [], []
+    if not only and (whole := examples.of(program, "module", program.doc)):
+        cases += [] if holds_secret(whole) else [whole]
     for done, function in enumerate(f for f in program.functions.values() if f.name in names):
         call.progress(done, len(names))
         asked_for = only and program.dialect.is_python and "__" not in function.name

@@ -2,13 +2,12 @@
 
 import re
 import string
-import sys
 from functools import lru_cache
 from importlib import import_module
 from random import Random
 from typing import Any
 
-_parser = import_module("re._parser" if sys.version_info >= (3, 11) else "sre_parse")
+_parser = import_module("re._parser")
 _PLAIN = string.ascii_letters + string.digits
 _ALL = _PLAIN + string.punctuation + " \t\né"
 _CATEGORIES = {"DIGIT": r"\d", "WORD": r"\w", "SPACE": r"\s"}

@@ -178,6 +178,12 @@ class _Recorder:
                     return folder / inside
         return Path(sys.executable)
 
+    def projects(self) -> list[Path]:
+        """The project's folder, from which the module may import its neighbours."""
+        folders = filter(self.call.files.allows, self.path.parents)
+        marks = ("pyproject.toml", "setup.py", ".git")
+        return [each for each in folders if any((each / mark).exists() for mark in marks)][:1]
+
     def search(self, seconds: float) -> list[Entry]:
         found: list[Entry] = []
         for seed in range(_SEARCHES):
@@ -204,7 +210,7 @@ class _Recorder:
                 "phase": phase,
                 "path": str(self.path),
                 "module": self.module.name,
-                "roots": [str(self.module.root)],
+                "roots": [str(self.module.root), *map(str, self.projects())],
                 "functions": self.functions,
                 "standard": _STANDARD,
                 "private": str(self.call.files.home),
@@ -231,7 +237,7 @@ class _Recorder:
             reason = shortened(redact(reason), 400)
             raise UserError(
                 f"{self.python} cannot import {self.module.name}: {reason}. "
-                "If it needs other packages, the user can name a Python of 3.10 or later that has "
+                "If it needs other packages, the user can name a Python of 3.11 or later that has "
                 "them with: workcrib config set python PATH"
             )
         return entries, done.returncode == 0

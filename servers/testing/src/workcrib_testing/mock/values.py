@@ -36,8 +36,16 @@ def _url(values: "Values") -> str:
     return f"https://{_host(values)}/{values.slug()}"
 
 
+def _region(values: "Values") -> str:
+    try:
+        return str(values.provider("administrative_unit")())
+    except AttributeError:  # not every locale has them
+        return str(values.provider("city")())
+
+
 def _user(values: "Values") -> str:
-    return re.sub(r"[^a-z0-9.]", "", values.provider("user_name")().lower()) or "user"
+    name = re.sub("[^a-z]", "", values.provider("first_name")().lower())
+    return f"{name or 'user'}{values.chance.randint(1, 9999)}"
 
 
 # Each generator: the endings of field names that choose it, and how it is made. The first wins.
@@ -62,6 +70,7 @@ GENERATORS: dict[str, tuple[str | None, Maker]] = {
     "phone": ("(tele)?phone(_number)?|mobile|fax", _fake("phone_number")),
     "address": ("address|street", _fake("street_address")),
     "city": ("(city|town)(_name)?", _fake("city")),
+    "state": ("state|province|region", _region),
     "postcode": ("post(al)?_?code|zip(_?code)?", _fake("postcode")),
     "country-code": ("country_code", _fake("country_code")),
     "country": ("country(_name)?", _fake("country")),

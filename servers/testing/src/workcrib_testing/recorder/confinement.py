@@ -5,6 +5,7 @@ test would do the same later, in the user's own folder.
 """
 
 import ctypes
+import errno
 import faulthandler
 import os
 import signal
@@ -70,6 +71,7 @@ class Confinement:
         self._armed_at = 0.0
         _limit_resources()
         _landlock(self.scratch)
+        self._errno = _errno()
         sys.addaudithook(self._audit)
         sleep = time.sleep
         time.sleep = lambda seconds: self.stop("sleeps") if self.in_call else sleep(seconds)
@@ -91,6 +93,8 @@ class Confinement:
                 self.stop(_EVENTS[event])
         elif event in _DURING_CALLS and self.in_call:
             self.stop("starts threads")
+        elif event == "ctypes.dlsym" and self.in_call and not _is_bystander(sys._getframe(1)):
+            self.stop("calls C through ctypes")
         elif event in ("open", "os.listdir", "os.scandir") and not isinstance(given[0], int):
             path = Path(os.fsdecode(given[0] or "."))
             writes = event == "open" and given[2] & _WRITING and str(path) != os.devnull
@@ -112,6 +116,7 @@ class Confinement:
             self._armed_at = now
         self.reason, self.in_call = None, True
         _set_timers(5 if watch else 1)
+        self._errno.value = 0
         try:
             sys.setprofile(self._watch if watch else None)
             yield
@@ -120,6 +125,8 @@ class Confinement:
         finally:
             self.in_call = False
             sys.setprofile(None)
+            if self._errno.value == errno.EACCES:
+                self.reason = self.reason or _FILES
             _set_timers(0)
 
     def _watch(self, frame: FrameType, event: str, function: Any) -> None:
@@ -157,6 +164,15 @@ def _limit_resources() -> None:
         for kind, most in {**limits, resource.RLIMIT_CORE: 0}.items():
             with suppress(ValueError, OSError):
                 resource.setrlimit(kind, (most, most))
+
+
+def _errno() -> ctypes.c_int:
+    """C's own `errno`, which shows that Landlock refused something that the code kept quiet."""
+    if sys.platform != "linux":
+        return ctypes.c_int()
+    location = ctypes.CDLL(None)["__errno_location"]
+    location.restype = ctypes.c_void_p
+    return ctypes.c_int.from_address(location())
 
 
 def _landlock(scratch: Path) -> None:

@@ -12,7 +12,7 @@ class Probes(ast.NodeTransformer):
         self.stop = stop
         self.count = 0
         self.steps = -(10**9)  # an import may take as many as it likes
-        self.last = 0
+        self.last = self.scope = 0
         self.left: Any = None
         self.marks: set[tuple[int, int]] = set()
         self.compared: dict[int, tuple[Any, Any]] = {}
@@ -23,9 +23,10 @@ class Probes(ast.NodeTransformer):
 
     # What the module calls
 
-    def step(self, probe: int) -> None:
-        self.marks.add((self.last, probe))
-        self.last = probe
+    def step(self, probe: int, scope: int) -> None:
+        """Only steps within one function count, or every order of calls would seem new."""
+        self.marks.add((self.last if scope == self.scope else 0, probe))
+        self.last, self.scope = probe, scope
         self.steps += 1
         if self.steps > _MOST_STEPS:
             self.stop("takes too long")
@@ -58,7 +59,11 @@ class Probes(ast.NodeTransformer):
         return self.call("test", node)
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
+        outer = self.scope
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            self.scope = node.lineno
         super().generic_visit(node)
+        scope, self.scope = ast.Constant(self.scope), outer
         if isinstance(node, ast.If | ast.While | ast.IfExp | ast.Assert):
             node.test = self.condition(node.test)
         elif isinstance(node, ast.Compare):
@@ -71,6 +76,6 @@ class Probes(ast.NodeTransformer):
                 statements[start:] = [
                     each
                     for old in statements[start:]
-                    for each in (ast.Expr(self.call("step")), old)
+                    for each in (ast.Expr(self.call("step", scope)), old)
                 ]
         return node

@@ -22,7 +22,7 @@ from workcrib_testing.recorder.seeds import Seeds, constants
 _PATIENCE = 1500
 # How a call ends, the best first. The last is an argument of the wrong type.
 _RETURNED, _REFUSED, _CRASHED, _MISUSED = range(4)
-_UNCALLED = {"__init__", "__new__", "__del__", "__post_init__", "__init_subclass__"}
+_UNCALLED = {"__init__", "__new__", "__del__", "__hash__", "__post_init__", "__init_subclass__"}
 
 
 @dataclass
@@ -142,6 +142,7 @@ class Search:
         with self.confinement.call():
             try:
                 for line in lines:
+                    self.probes.last = 0
                     result = eval(line, names)
                     if not done:
                         names["subject"] = result

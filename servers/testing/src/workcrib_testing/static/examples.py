@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from workcrib_formats.source import Source
 from workcrib_testing.cases import Case, Step
-from workcrib_testing.static.program import Function, Program
+from workcrib_testing.static.program import Program
 
 _RESULT = re.compile(r"(.*?);?\s*//\s*(?:=>|->|→|returns?:?)\s*(.+?);?\s*", re.IGNORECASE)
 _JS_LITERAL = re.compile(
@@ -18,13 +18,12 @@ _JS_GLOBALS = {"true", "false", "null", "undefined", "NaN", "Infinity", "Math", 
 _JS_GLOBALS |= {"Set", "JSON", "Object", "Array", "Number", "String"}
 
 
-def of(program: Program, function: Function) -> Case | None:
-    doc = function.doc or ""
+def of(program: Program, name: str, doc: str) -> Case | None:
     steps = list(_doctest(program, doc) if program.dialect.is_python else _jsdoc(program, doc))
     while steps and steps[-1].kind == "do":
         steps.pop()
     is_async = any(re.search(r"\bawait ", step.code) for step in steps)
-    return Case(function.name, "matches its documentation", steps, is_async) if steps else None
+    return Case(name, "matches its documentation", steps, is_async) if steps else None
 
 
 def _doctest(program: Program, doc: str) -> Iterator[Step]:

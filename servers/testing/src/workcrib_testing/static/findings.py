@@ -32,7 +32,7 @@ _WHY_OPEN = {
 
 
 def of(program: Program, function: Function, *, typed: bool) -> Iterator[Case | OpenCase]:
-    if example := examples.of(program, function):
+    if example := examples.of(program, function.name, function.doc or ""):
         yield example
     search = Search(program, function)
     open_cases: dict[str, OpenCase] = {}

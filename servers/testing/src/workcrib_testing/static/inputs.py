@@ -87,7 +87,7 @@ class Search:
                     return names.get(name)
                 case "attr", name, (holder,) if name != "length":
                     step = f".{name}"
-                case _, "item" | (".get", _, _), (holder, Node("const", str(key)), *_):
+                case "op" | "call", "item" | (".get", _, _), (holder, Node("const", str(key)), *_):
                     step = f"[{key}"
                 case _:
                     return None

@@ -121,6 +121,7 @@ class Dialect:
 @dataclass
 class Program:
     dialect: Dialect
+    doc: str = ""
     functions: dict[str, Function] = field(default_factory=dict)
     constants: dict[str, Node] = field(default_factory=dict)
     # What a test can import: each name in the module, and the name that it is exported as.

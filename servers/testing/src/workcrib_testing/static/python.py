@@ -74,7 +74,9 @@ class _Reader:
     def __init__(self, tree: ast.Module) -> None:
         self.bound = Counter(_bindings(tree.body))
         self.changed = set(_changed(tree))
-        self.program = Program(PYTHON, exports={name: name for name in self.bound})
+        self.program = Program(
+            PYTHON, ast.get_docstring(tree) or "", exports={name: name for name in self.bound}
+        )
         imported = {
             n.name for node in tree.body if isinstance(node, ast.Import) for n in node.names
         }
