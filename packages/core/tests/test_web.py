@@ -17,6 +17,16 @@ def test_json_goes_there_and_back():
     assert ask(lambda request: (200, request.body, {}), json={"a": 1}).json() == {"a": 1}
 
 
+def test_a_pinned_request_keeps_its_host_and_passes_by_the_proxy():
+    with (
+        serving(lambda request: (200, request.headers["Host"], {})) as url,
+        serving(lambda _: (502, b"", {})) as proxy,
+        Web({"http_proxy": proxy}) as web,
+    ):
+        host = f"shop.localhost:{address(url).port}"
+        assert web.request("GET", f"http://{host}/", to="127.0.0.1").json() == host
+
+
 def test_a_redirect_is_reported_and_not_followed():
     answer = ask(lambda _: (302, b"", {"Location": "/next"}))
     assert (answer.status, answer.location.path) == (302, "/next")

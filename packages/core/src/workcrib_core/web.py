@@ -31,6 +31,10 @@ _USUAL_HEADERS = {
 }
 
 
+class UnreachableError(UserError):
+    """No connection came about, so nothing was sent."""
+
+
 @dataclass(frozen=True)
 class Answer:
     url: httpx2.URL
@@ -85,7 +89,7 @@ class Web(ExitStack):
     def __init__(self, env: Mapping[str, str]) -> None:
         super().__init__()
         self.env = env
-        self._transports: dict[str, httpx2.HTTPTransport] = {}
+        self._transports: dict[tuple[str, bool], httpx2.HTTPTransport] = {}
         self._lock = threading.Lock()
 
     def request(
@@ -99,8 +103,12 @@ class Web(ExitStack):
         seconds: float = 30,
         max_bytes: int = MAX_ANSWER_BYTES,
         cut: bool = False,
+        to: str | None = None,
     ) -> Answer:
-        """The answer, whatever its status. A longer body is an error, or with `cut` is cut."""
+        """The answer, whatever its status. A longer body is an error, or with `cut` is cut.
+
+        With `to`, an IP address, it connects there and nowhere else: no lookup and no proxy.
+        """
         url = address(url)
         where, deadline, body = origin(url), time.monotonic() + seconds, bytearray()
         try:
@@ -110,7 +118,10 @@ class Web(ExitStack):
             request = httpx2.Request(
                 method, url, headers=all_headers, content=content, json=json, extensions=limits
             )
-            with closing(self._transport(url).handle_request(request)) as response:
+            if to:  # the Host header is made by now
+                request.url = url.copy_with(host=to)
+                request.extensions["sni_hostname"] = url.raw_host.decode()
+            with closing(self._transport(url, bool(to)).handle_request(request)) as response:
                 for chunk in response.iter_bytes():
                     body += chunk
                     if len(body) > max_bytes:
@@ -132,16 +143,17 @@ class Web(ExitStack):
                 else "Check the address, the network and any proxy."
             )
             reason = str(error).rstrip(".") or type(error).__name__
-            raise UserError(f"Cannot reach {where}: {reason:.200}. {cure}") from None
+            kind = UnreachableError if isinstance(error, httpx2.ConnectError) else UserError
+            raise kind(f"Cannot reach {where}: {reason:.200}. {cure}") from None
         if (longer := len(body) > max_bytes) and not cut:
             raise UserError(f"The answer of {where} passes the limit of {max_bytes:,} bytes.")
         del body[max_bytes:]
         return Answer(url, response.status_code, response.headers, bytes(body), longer)
 
-    def _transport(self, url: httpx2.URL) -> httpx2.HTTPTransport:
+    def _transport(self, url: httpx2.URL, direct: bool) -> httpx2.HTTPTransport:
         with self._lock:
-            if (key := origin(url)) not in self._transports:
-                proxy = proxy_for(url, self.env)
+            if (key := (origin(url), direct)) not in self._transports:
+                proxy = None if direct else proxy_for(url, self.env)
                 trust = _trust(self.env.get("SSL_CERT_FILE"), self.env.get("SSL_CERT_DIR"))
                 try:
                     via = httpx2.Proxy(proxy) if proxy else None
@@ -150,7 +162,7 @@ class Web(ExitStack):
                     transport = httpx2.HTTPTransport(trust, trust_env=False, proxy=via)
                 except (httpx2.InvalidURL, ValueError, ImportError):
                     raise UserError(
-                        f"The proxy that the environment names for {key} is not an http:// or "
+                        f"The proxy that the environment names for {key[0]} is not an http:// or "
                         "https:// address. Mend it, or list the host in NO_PROXY."
                     ) from None
                 self._transports[key] = self.enter_context(transport)
