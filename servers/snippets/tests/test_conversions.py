@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 from contextlib import suppress
 from itertools import permutations
 
@@ -126,6 +127,27 @@ def test_a_conversion_called_exact_matches_the_same(node, origin, target):
             break
     pairs = zip(before, after, matches(node, before), matches(node, after), strict=True)
     assert [(old[0], new[0]) for old, new, one, other in pairs if one != other] == []
+
+
+@pytest.mark.parametrize(("origin", "target"), list(permutations(OWN, 2)))
+def test_a_simpler_pattern_matches_the_same_on_plain_text(node, origin, target):
+    full, simpler = [], []
+    for source, texts in valid_sources(origin, random.Random(target + origin)):
+        result = converting.convert(source.pattern, origin, target, source.flags)
+        if result.simpler_pattern:
+            plain = [re.sub(r"[^ -~\t\n]", "", text).rstrip("\n") or "a" for text in texts]
+            full.append((Source(result.pattern, target, result.flags), plain))
+            simpler.append((Source(result.simpler_pattern, target, result.simpler_flags), plain))
+        if len(full) == PATTERNS // 4:
+            break
+    pairs = zip(full, simpler, matches(node, full), matches(node, simpler), strict=True)
+    assert [(old[0], new[0]) for old, new, one, other in pairs if one != other] == []
+
+
+def test_a_simpler_pattern_keeps_the_spelling():
+    result = converting.convert(r"^(?<k>[\w-]+)\s*=.*\b(\d)\2[0]$", "javascript", "python", "m")
+    assert result.simpler_pattern == r"(?m)^(?P<k>[\w-]+)\s*=.*\b(\d)\2[0]$"
+    assert r"\2(?:)0" in result.pattern
 
 
 def test_our_javascript_engine_agrees_with_node(node):

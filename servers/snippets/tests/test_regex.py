@@ -104,6 +104,10 @@ def test_what_python_does_not_retry_is_no_risk(pattern):
     assert backtracking.judge(Source(pattern, "python")).risk == "none"
 
 
+def test_python_does_retry_a_choice_of_equal_characters():
+    assert backtracking.judge(Source(r"^(a|a)*$", "python")).risk == "exponential"
+
+
 def test_the_input_shown_stalls_the_real_engines_and_not_the_safer_pattern(crib, node):
     pattern = r"^(\w+\s?)*$"
     python, javascript = (

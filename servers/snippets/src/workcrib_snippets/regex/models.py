@@ -61,4 +61,6 @@ class Converted(Model):
     exact: bool
     not_carried_over: list[str]
     usage: str | None = None
+    simpler_pattern: str | None = None
+    simpler_flags: str | None = None
     notes: list[str] | None = None

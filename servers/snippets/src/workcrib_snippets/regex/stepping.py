@@ -72,10 +72,7 @@ class Stepper:
                 for item in reversed(items):
                     then = self.compiled(item, then)
             case tree.Choice(items):
-                # Python turns a choice of characters into one class, unless one is negated.
-                merges = self.source.dialect == "python" and not re.search(
-                    r"\[\^|(?<!\\)\.", node.text
-                )
+                merges = self.source.dialect == "python" and _becomes_a_class(node)
                 if merges and (union := tree.one_character(node)) is not None:
                     return self._character(union, then)
                 return self._choice([self.compiled(item, then) for item in items])
@@ -176,3 +173,9 @@ class Stepper:
 
 def _once(body: Step, then: Step) -> Step:
     return lambda at, captures: (found := body(at, captures)) and then(found[0][1], found)
+
+
+def _becomes_a_class(choice: tree.Choice) -> bool:
+    """Python joins a choice of characters, unless one is negated or a dot, or all are the same."""
+    texts = {item.text for item in choice.items}
+    return len(texts) > 1 and not any(text == "." or "[^" in text for text in texts)
