@@ -94,8 +94,10 @@ def generated(dialect, chance, depth=0):
 def valid_sources(dialect, chance):
     while True:
         flags = "".join(sorted({flag for flag in FLAGS[dialect] if chance.random() < 0.25}))
+        if (pattern := generated(dialect, chance)).count("(?<n>") > 1:
+            continue  # older versions of Node refuse two groups of one name
         with suppress(UserError):
-            source = engines.checked(generated(dialect, chance), dialect, flags)
+            source = engines.checked(pattern, dialect, flags)
             yield (
                 source,
                 ["".join(chance.choices(LETTERS, k=chance.randint(0, 6))) for _ in range(40)],

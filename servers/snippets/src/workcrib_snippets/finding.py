@@ -38,9 +38,11 @@ def labelled(tag: str | None, language: str | None) -> Query | None:
 def search(call: Call, paging: Paging, keyword: str, among: Query | None) -> Page[Hit]:
     if not keyword:
         listing = _LIVE if among is None else among
-        ids, total = _page(call, paging, listing.order_by(listing.selected_columns.id.desc()))
+        newest = paging.query(listing.order_by(listing.selected_columns.id.desc()))
+        ids, total = list(call.db.scalars(newest)), count(call.db, listing)
     elif re.search(r"[^\w\s]|__", keyword):
-        ids, total = _page(call, paging, _punctuated(call, keyword, among))
+        ranked = call.db.scalars(_punctuated(call, keyword, among)).all()  # one scan, not two
+        ids, total = paging.of(ranked), len(ranked)
     else:
         ids, total = INDEX.best(call.db, keyword, paging, among)
     rows = {row.snippet_id: row for row in call.db.execute(LATEST.where(snippets.c.id.in_(ids)))}
@@ -58,14 +60,12 @@ def search(call: Call, paging: Paging, keyword: str, among: Query | None) -> Pag
     return Page[Hit](items=hits, total=total)
 
 
-def _page(call: Call, paging: Paging, ids: Query) -> tuple[list[int], int]:
-    return list(call.db.scalars(paging.query(ids))), count(call.db, ids)
-
-
 def _punctuated(call: Call, keyword: str, among: Query | None) -> Query:
     """The index knows only words, so snippets that hold the very text are put first."""
+    cased = keyword.lower() != keyword.upper()
     in_title, in_code = (
-        column.icontains(keyword, autoescape=True) for column in (versions.c.title, versions.c.code)
+        (column.icontains if cased else column.contains)(keyword, autoescape=True)
+        for column in (versions.c.title, versions.c.code)
     )
     ids = LATEST.with_only_columns(snippets.c.id)
     if among is not None:

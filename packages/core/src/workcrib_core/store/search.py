@@ -96,7 +96,7 @@ class Index:
         ids: list[int] = []
         for without, fields in pairwise(["", "a", "abc", _FIELDS]):
             if len(ids) < end:
-                ids += db.scalars(tier(fields, without).limit(end - len(ids)))
+                ids += db.scalars(tier(fields, without if ids else "").limit(end - len(ids)))
         return ids[paging.offset :], total
 
     def _clauses(self, db: sa.Connection, query: str) -> list[Clause]:

@@ -195,6 +195,7 @@ def pitfalls(source: Source) -> list[str]:
                 rf"JavaScript reads {listed(sorted(plain))} as letters. Use ^ and $, and for \p "
                 rf"the flag u."
             )
-        if re.search(r"(?<!\\)\(\?[ims-]+:", pattern):
-            notes.append("Flags on a group need ECMAScript 2025, as in Node 23 or later.")
+        names = list(filter(None, javascript_groups(pattern)))
+        if re.search(r"(?<!\\)\(\?[ims-]+:", pattern) or len(set(names)) < len(names):
+            notes.append("Flags on a group, and two groups of one name, need Node 23 or later.")
     return notes
