@@ -40,3 +40,10 @@ def test_a_new_server_passes_every_check_and_is_found_with_no_other_edit(tmp_pat
     assert "field-notes" in run("workcrib", "list")
     assert "Hello, world!" in run("workcrib", "call", "get-field-notes-greeting", "--name", "world")
     assert "workcrib-field-notes" in run("workcrib", "install", "cursor", "field-notes", "--print")
+
+    serve = [copy / ".venv/bin/workcrib", "serve", "field-notes", "--port", "0", "--no-token"]
+    with subprocess.Popen(serve, env=env, stdout=subprocess.PIPE, text=True) as serving:
+        try:
+            assert "/field-notes/mcp" in serving.stdout.readline() + serving.stdout.readline()
+        finally:
+            serving.terminate()

@@ -106,7 +106,7 @@ def test_a_secret_is_pointed_out_and_never_shown_in_an_excerpt(crib):
             {"to": "me"},
             "echo $0 $1 ${1:-x} ${v:0:3} ${HOME} me",
         ),
-        ("sql", "select $1, $2", {}, "select $1, $2"),
+        ("sql", "select $1, $2", {"2": "name"}, "select $1, name"),
     ],
 )
 def test_placeholders_are_filled_and_the_rest_is_left_alone(

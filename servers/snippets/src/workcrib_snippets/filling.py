@@ -36,7 +36,7 @@ def get(
 ) -> Snippet:
     row = library.find(call, snippet_id, version)
     content = Content.of(row)
-    parts = tabstops.parse(content)
+    parts = tabstops.parse(content, variables or ())
     snippet = Snippet(
         **content.values,
         id=snippet_id,

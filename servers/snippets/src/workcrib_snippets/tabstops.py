@@ -1,6 +1,7 @@
 """Snippet code as text and placeholders, in VS Code's syntax, pet's, or plain code."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from workcrib_snippets import languages
@@ -39,12 +40,13 @@ _PLAIN = re.compile(
 )
 
 
-def parse(content: Content) -> list[Part]:
+def parse(content: Content, asked: Collection[str] = ()) -> list[Part]:
+    """`asked` holds the names that the caller has values for."""
     if content.syntax == "vscode":
         return _vscode(content.code)
     if content.syntax == "pet":
         return _around(content.code, [(m, _parameter(m)) for m in _PET.finditer(content.code)])
-    return _plain(content.code, "shellscript" in languages.identifiers(content.language))
+    return _plain(content.code, "shellscript" in languages.identifiers(content.language), asked)
 
 
 def _vscode(code: str) -> list[Part]:
@@ -80,7 +82,7 @@ def _parameter(match: re.Match[str]) -> Stop:
     return Stop(match[1], match[0], [match[2]] if match[2] else None)
 
 
-def _plain(code: str, shell: bool) -> list[Part]:
+def _plain(code: str, shell: bool, asked: Collection[str]) -> list[Part]:
     found = []
     for match in _PLAIN.finditer(code):
         default = match[2]
@@ -89,10 +91,11 @@ def _plain(code: str, shell: bool) -> list[Part]:
             stop.default = None if default is None else [default]
             stop.choices = match[3].split(",") if match[3] else []
             found.append((match, stop))
-    # `$1` is the language's own, unless the code also has a `${1:label}`.
+    # `$1` is the language's own, unless it is asked for or the code also has a `${1:label}`.
     labelled = {s.name for _, s in found if s.name.isdigit() and (s.default or s.choices)}
     if labelled and not shell:
         labelled.add("0")
+    labelled.update(asked)
     return _around(code, [(m, s) for m, s in found if not s.name.isdigit() or s.name in labelled])
 
 
