@@ -23,7 +23,7 @@ LINES = [
     "2025/03/04 09:15:30 [error] 71#71: disk is full",
     "04-Mar-2025 09:15:30.120 SEVERE [main] com.shop.Store.save disk is full",
     "04.03.2025 09:15:30 ERROR disk is full",
-    "Mar 04, 2025 9:15:30 AM SEVERE: disk is full",
+    "Mar 04, 2025 9:15:30\u202fAM SEVERE: disk is full",
     "25/03/04 09:15:30 ERROR Store: disk is full",
     "250304 091530 71 ERROR shop.Store: disk is full",
     "E0304 09:15:30.120000      71 store.go:12] disk is full",
@@ -116,9 +116,13 @@ def test_the_way_a_log_was_saved_changes_nothing(crib, saved):
 
 def test_bad_input_gets_a_clear_error(crib):
     crib.write("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9)
+    crib.write("cr.log", TEXT.replace("\n", "\r"))
+    crib.write("array.json", '[\n {\n  "level": "error"\n }\n]')
+    assert "JSON array" in crib.error("analyze-log-file", filePath="array.json")
     crib.write("cut.gz", gzip.compress(TEXT.encode() * 99)[:-20])
     for tool in ("analyze-log-file", "find-error-patterns", "tail-log"):
         assert "binary file" in crib.error(tool, filePath="a.png")
+        assert "carriage return" in crib.error(tool, filePath="cr.log")
         assert "damaged gzip" in crib.error(tool, filePath="cut.gz")
         assert "outside the allowed folders" in crib.error(tool, filePath="../a.log")
 

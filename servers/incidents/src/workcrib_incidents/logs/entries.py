@@ -1,5 +1,6 @@
 """A log as batches of entries: each a first line and the lines that continue it."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,10 +12,9 @@ import polars as pl
 
 from workcrib_core import UserError
 from workcrib_core.progress import Progress
-from workcrib_incidents.logs import THREADS, fields, layout, sieve, traces
+from workcrib_incidents.logs import THREADS, fields, layout, members, sieve, traces
 from workcrib_incidents.logs import grammar as g
-from workcrib_incidents.logs.fields import TEXT
-from workcrib_incidents.logs.grammar import native
+from workcrib_incidents.logs.grammar import TEXT, native
 from workcrib_incidents.logs.models import Scope
 from workcrib_incidents.logs.reading import COLOUR, Log
 from workcrib_incidents.logs.times import Clock
@@ -22,7 +22,7 @@ from workcrib_incidents.logs.times import Clock
 Given = TypeVar("Given")
 Made = TypeVar("Made")
 
-BATCH = 7 << 18  # bytes of lines that are parsed together
+BATCH = 1_500_000  # bytes of lines that are parsed together
 LONGEST_ENTRY = 2000  # lines. Of a longer one, the first and the last half of these are read.
 LONGEST_FRAME = 4000  # characters of a line after the first
 _ONE_DIGIT = bytes.maketrans(b"123456789", b"000000000")
@@ -31,6 +31,10 @@ _ONE_DIGIT = bytes.maketrans(b"123456789", b"000000000")
 class Reader:
     def __init__(self, path: Path, scope: Scope, progress: Progress) -> None:
         self.log = Log(path, progress)
+        if re.match(rb'\s*\[\s*\{\s*"', self.log.head):
+            raise UserError(
+                f"{path.name} is one JSON array. Give one object a line, as jq -c '.[]' writes."
+            )
         self.scope = scope
         self.lines = 0  # so far
         self.undated = 0  # entries that `since` or `until` could not judge
@@ -54,12 +58,12 @@ class Reader:
             if only_trouble:
                 lines = sieve.without_quiet(lines, self._sure, self.layout.format)
             else:
-                forms = _split(block.translate(_ONE_DIGIT)).hash()
-                lines = lines.with_columns(sure=self._sure, form=forms)
+                lines = lines.with_columns(sure=self._sure, form=_forms(block))
             return len(texts), lines.collect()
 
         dated = False
-        pieces = _in_parallel(split, self.log.blocks(self.log.block_size))
+        size = self.log.block_size * (2 if only_trouble else 1)  # the sieve soon lets go of most
+        pieces = _in_parallel(split, self.log.blocks(size))
         for batch in _in_parallel(self._entries, self._whole(pieces)):
             if only_trouble:
                 batch = batch.filter(pl.col("error") | pl.col("marks").is_not_null())
@@ -79,7 +83,7 @@ class Reader:
     def _lines(self, block: bytes) -> pl.Series:
         lines = _split(block)
         if self._docker:
-            lines = fields.undockered(lines)
+            lines = members.undockered(lines)
         if self._docker or b"\x1b" in block or b"\0" in block:
             lines = lines.str.replace_all(COLOUR, "")
         return lines
@@ -127,17 +131,23 @@ class Reader:
             yield self._with_starts(pl.concat(held, rechunk=True))
 
     def _entries(self, lines: pl.DataFrame) -> pl.DataFrame:
+        if "form" not in lines.columns:  # the sieve left few, so it was not worth a whole block's
+            joined = (lines["text"] + "\n").str.join().cast(pl.Binary).item()
+            lines = lines.with_columns(form=_forms(joined))
         lines = lines.filter(TEXT != "").with_row_index("row")
         opens = pl.col("start") | (pl.col("row") == 0)
         lines = lines.with_columns(first=pl.when(opens).then("line").forward_fill(), opens=opens)
-        form = "form" if "form" in lines.columns else "line"
-        firsts = lines.filter("opens").select("line", "text", "start", form=form)
+        firsts = lines.filter("opens").select("line", "text", "start", "form")
         entries = fields.read(firsts, self.layout)
         entries = _with_traces(entries, lines)
         # What stands before the first header, such as a banner, is no entry unless it is a trace.
         entries = entries.filter(pl.col("start") | pl.col("marks").is_not_null())
         level = pl.col("level")
-        denials_gone = pl.when("troubled").then(TEXT).str.replace_all(native(g.NO_TROUBLE), "")
+        denials_gone = (
+            pl.when(pl.col("troubled") & (level == 0))
+            .then(TEXT)
+            .str.replace_all(native(g.NO_TROUBLE), "")
+        )
         troubled = denials_gone.str.contains(native(g.ALARM)).fill_null(False)
         return entries.select(
             *("line", "end", "text", "level", "shape", "status", "marks"),
@@ -157,9 +167,15 @@ class Reader:
 
 def _split(block: bytes) -> pl.Series:
     if not block.isascii():
-        block = block.decode(errors="replace").encode()
+        # Java writes a narrow no-break space before AM, and a pasted log has wide ones.
+        block = block.decode(errors="replace").replace("\xa0", " ").replace("\u202f", " ").encode()
     guard = b"\n" * (block[:1] in b"x")  # Polars would take "x^" for the start of zlib data
     return pl.read_lines(guard + block).to_series().slice(len(guard))
+
+
+def _forms(block: bytes) -> pl.Series:
+    """For each line, a number that it shares with those that differ only in their digits."""
+    return _split(block.translate(_ONE_DIGIT)).hash()
 
 
 def _with_traces(entries: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
@@ -181,7 +197,7 @@ def _with_traces(entries: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
     )
     longer = pl.col("line").is_in(pl.concat([inline["line"], rests["line"]]).implode())
     some = entries.with_row_index().filter(longer).join(rests, on="line", how="left")
-    values = fields.unescaped(TEXT.str.replace_all(r'(?:": ?|=)"', "\n"))
+    values = members.unescaped(TEXT.str.replace_all(r'(?:": ?|=)"', "\n"))
     first = traces.body(TEXT)
     if len(inline):
         first = pl.when("escaped").then(values).otherwise(first)

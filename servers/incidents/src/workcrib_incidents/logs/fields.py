@@ -7,20 +7,18 @@ from typing import NamedTuple
 import polars as pl
 
 from workcrib_incidents.logs import grammar as g
-from workcrib_incidents.logs import templates
-from workcrib_incidents.logs.grammar import either, native
+from workcrib_incidents.logs import members, templates
+from workcrib_incidents.logs.grammar import TEXT, either, matched, native
 from workcrib_incidents.logs.layout import Layout
+from workcrib_incidents.logs.members import Member
 
-TEXT = pl.col("text")
-_STRING = r'"(?:[^"\\]|\\.)*"'
 _LEVEL_KEYS = r"(?i:(?:log[._]?)?level(?:_?name)?|lvl|severity(?:_?text)?|@l|@level)"
-_TIME_KEYS = r"(?i:@?time(?:stamp)?|ts|@?t|asctime|date(?:time)?|__realtime_timestamp|\$date)"
+_ODD_LEVEL_KEYS = "s|PRIORITY"  # of MongoDB and the journal
+_TIME_KEYS = r"(?i:@?time(?:stamp)?|ts|@?t|asctime|datetime|__realtime_timestamp|\$date)"
 _MESSAGE_KEYS = r"(?i:msg|@?message|@mt?|event|log|body|textPayload)"
 _ERROR_KEYS = r"(?:err|error|error\.message)"
-_LAST_RESORT = {_LEVEL_KEYS: ("s", "PRIORITY")}  # of MongoDB and the journal
 _CASED = {case(w): r for w, r in g.RANKS.items() for case in (str.lower, str.upper, str.title)}
 _RANKS = pl.Series(_CASED.keys()), pl.Series(_CASED.values(), dtype=pl.Int8)
-_SPANNED = TEXT.cast(pl.Binary).bin.slice(pl.col("at"), pl.col("width")).cast(pl.String)
 _BLANK = {
     "level": pl.lit(None, pl.Int8),
     "status": pl.lit(None, pl.String),
@@ -36,95 +34,72 @@ class _Format(NamedTuple):
     by_line: dict[str, pl.Expr]  # what depends on the digits
 
 
-def _extract(text: pl.Expr, pattern: str) -> pl.Expr:
-    return text.str.extract(native(pattern), 0)
+def _span(name: str, within: Member, pattern: str) -> dict[str, pl.Expr]:
+    """Where a pattern stands in a value, which is the same place in every line of a form."""
+    start = within.line.str.len_bytes() - within.value.str.len_bytes()
+    return {
+        f"{name}_at": start + within.value.str.find(native(pattern)),
+        f"{name}_width": matched(within.value, pattern).str.len_bytes(),
+    }
+
+
+def _spanned(name: str) -> pl.Expr:
+    span = pl.col(f"{name}_at"), pl.col(f"{name}_width")
+    return TEXT.cast(pl.Binary).bin.slice(*span).cast(pl.String)
 
 
 def _rank(word: pl.Expr) -> pl.Expr:
     return word.replace_strict(*_RANKS, default=None)
 
 
-def unescaped(text: pl.Expr) -> pl.Expr:
-    escapes = {r"\\": "\\", r"\n": "\n", r"\r": "", r"\t": "\t", r"\"": '"', r"\/": "/"}
-    escapes |= {r"\u003c": "<", r"\u003e": ">", r"\u0026": "&", r"\u001b": "\x1b"}
-    return text.str.replace_many(escapes)
-
-
-def _json(keys: str) -> pl.Expr:
-    """The text or number under one of these keys at the top level, or else a text at any depth."""
-    flat = either(_STRING, r'[^"{}]')
-    nested = flat
-    for _ in range(3):
-        nested = either(flat, rf"\{{{nested}*\}}")
-    value = either(_STRING, r"[\d.]+")
-    top = _extract(TEXT, rf'^[^{{]*\{{{nested}*?"{keys}"\s*:\s*{value}')
-    anywhere = rf'"{either(keys, *_LAST_RESORT.get(keys, ()))}"\s*:\s*{_STRING}'
-    found = top.fill_null(_extract(pl.when(top.is_null()).then(TEXT), anywhere))
-    member = _extract(found, rf'"\s*:\s*{value}$')
-    return (
-        member.str.strip_chars_start('"')
-        .str.strip_chars_start(": ")
-        .str.strip_prefix('"')
-        .str.strip_suffix('"')
-    )
-
-
-def _logfmt(keys: str) -> pl.Expr:
-    value = either(_STRING, r'[^\s"]+')
-    found = _extract(TEXT, rf'^(?:(?:{_STRING}|[^"])*? )??{keys}={value}')
-    pair = _extract(found, rf"(?:^| ){keys}={value}$")
-    return pair.str.replace('^[^=]*="?', "").str.strip_suffix('"')
-
-
-def _structured(value: Callable[[str], pl.Expr]) -> _Format:
-    parts = value(_MESSAGE_KEYS), value(_ERROR_KEYS)
+def _structured(member: Callable[[str], Member], level: Member) -> _Format:
+    parts = member(_MESSAGE_KEYS).text, member(_ERROR_KEYS).text
     said = pl.concat_str(parts, separator=": ", ignore_nulls=True).replace("", None)
-    time = pl.coalesce(value(_TIME_KEYS), _extract(TEXT, f"^{g.CARRIER}"))
+    carrier = matched(TEXT, f"^{g.CARRIER}")
+    time = Member(*(each.fill_null(carrier) for each in member(_TIME_KEYS)))
     return _Format(
-        {
-            "message": _extract(unescaped(said.fill_null(TEXT)), r"\S[^\n]*"),
-            "escaped": pl.lit(True),
-        },
-        {
-            "level": _rank(value(_LEVEL_KEYS)),
-            "stamp": _extract(time, either(g.STAMP, f"^{g.EPOCH}")),
-        },
+        {"message": matched(said.fill_null(TEXT), r"\S[^\n]*"), "escaped": pl.lit(True)}
+        | _span("stamp", time, rf"\b{either(g.STAMP, g.EPOCH)}")
+        | _span("level", level, r"\w+"),
+        {"stamp": _spanned("stamp"), "level": _rank(_spanned("level"))},
     )
 
 
 def _web() -> _Format:
-    target = _extract(TEXT, r'\] "?[A-Z]+ [^\s?"]+').str.strip_chars_start('] "')
-    status = _extract(TEXT, g.WEB).str.tail(3)
+    target = matched(TEXT, r'\] "?[A-Z]+ [^\s?"]+').str.strip_chars_start('] "')
+    request = matched(TEXT, g.WEB)
+    status = _spanned("status")
     level = status.str.head(1).replace_strict({"4": 4, "5": 5}, default=3, return_dtype=pl.Int8)
     return _Format(
-        {"message": templates.of_request(target.fill_null("(none)"))} | _stamp_span(g.STAMP),
-        {"level": level, "stamp": _SPANNED, "status": status},
+        {"message": templates.of_request(target.fill_null("(none)"))}
+        | _span("stamp", Member(request, request), rf"\b{g.STAMP}")
+        | _span("status", Member(request, request), r"\d{3}$"),
+        {"stamp": _spanned("stamp"), "status": status, "level": level},
     )
 
 
 def _text(layout: Layout) -> _Format:
-    word = _extract(_extract(TEXT, f"^{layout.to_level}"), "[A-Za-z]+[^A-Za-z]*$")
+    word = matched(matched(TEXT, f"^{layout.to_level}"), "[A-Za-z]+[^A-Za-z]*$")
     by_form = {
         "level": _rank(word.str.strip_chars_end(' \t:|,/)]>"0123456789')),
         "message": TEXT.str.replace(native(layout.header), ""),
     }
-    dated = TEXT if layout.timed else _extract(TEXT, rf"^{layout.to_time}\S*")
-    by_line = {"stamp": _SPANNED}
+    dated = TEXT if layout.timed else matched(TEXT, rf"^{layout.to_time}\S*")
+    by_line = {"stamp": _spanned("stamp")}
     if layout.format == "syslog":
-        priority = _extract(TEXT, r"^<\d{1,3}>").str.strip_chars("<>").cast(int)
+        priority = matched(TEXT, r"^<\d{1,3}>").str.strip_chars("<>").cast(int)
         by_line["level"] = _rank((priority % 8).cast(str)).fill_null(pl.col("level"))
-    return _Format(by_form | _stamp_span(layout.stamp, dated), by_line)
-
-
-def _stamp_span(stamp: str, text: pl.Expr = TEXT) -> dict[str, pl.Expr]:
-    pattern = rf"\b{stamp}"
-    return {"at": text.str.find(native(pattern)), "width": _extract(text, pattern).str.len_bytes()}
+    return _Format(by_form | _span("stamp", Member(dated, dated), rf"\b{layout.stamp}"), by_line)
 
 
 @lru_cache(maxsize=8)
 def _formats(layout: Layout) -> dict[str, _Format]:
-    structured = {"json": _structured(_json), "logfmt": _structured(_logfmt)}
-    return structured | {"web": _web(), "text": _text(layout)}
+    return {
+        "json": _structured(members.of_json, members.of_json(_LEVEL_KEYS, _ODD_LEVEL_KEYS)),
+        "logfmt": _structured(members.of_logfmt, members.of_logfmt(_LEVEL_KEYS)),
+        "web": _web(),
+        "text": _text(layout),
+    }
 
 
 def read(firsts: pl.DataFrame, layout: Layout) -> pl.DataFrame:
@@ -134,11 +109,15 @@ def read(firsts: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     """
     left = firsts.select("form", "text").unique("form", keep="first")
     others = left["text"].str.contains(native(either(*g.FORMATS.values()))).any()
-    parts = []
+    parts: list[pl.LazyFrame] = []
     for name, (by_form, by_line) in _formats(layout).items():
-        if name == "text":
+        if name == "text" and (len(left) or not parts):
             some = left
-        elif others and (fits := left["text"].str.contains(native(g.FORMATS[name]))).any():
+        elif (
+            others
+            and len(left)
+            and (fits := left["text"].str.contains(native(g.FORMATS[name]))).any()
+        ):
             some, left = left.filter(fits), left.filter(~fits)
         else:
             continue
@@ -154,10 +133,3 @@ def read(firsts: pl.DataFrame, layout: Layout) -> pl.DataFrame:
 def _troubled(message: pl.Expr) -> pl.Expr:
     unlevelled = pl.when(pl.col("level").is_null()).then(message)
     return unlevelled.str.contains(native(g.TROUBLE))
-
-
-def undockered(lines: pl.Series) -> pl.Series:
-    """The lines of Docker's json-file driver, as `docker logs --timestamps` would print them."""
-    said = unescaped(_json("log")).str.strip_suffix("\n")
-    line = pl.format("{} stdout F {}", _json("time"), said).fill_null(TEXT)
-    return lines.to_frame("text").select(line).to_series()

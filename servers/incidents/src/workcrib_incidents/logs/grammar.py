@@ -7,6 +7,10 @@ of its automaton. Where alternatives overlap, the earlier one wins.
 import re
 from functools import cache
 
+import polars as pl
+
+TEXT = pl.col("text")
+
 _ASCII = {
     r"\w": "[[:word:]]",
     r"\d": "[0-9]",
@@ -20,6 +24,10 @@ _ASCII = {
 def native(pattern: str) -> str:
     """The pattern with ASCII classes. Unicode ones make a far larger and slower automaton."""
     return re.sub(r"\\.", lambda escape: _ASCII.get(escape[0], escape[0]), pattern)
+
+
+def matched(text: pl.Expr, pattern: str) -> pl.Expr:
+    return text.str.extract(native(pattern), 0)
 
 
 def either(*patterns: str) -> str:

@@ -13,7 +13,7 @@ from typing import BinaryIO, cast
 from workcrib_core import UserError
 from workcrib_core.progress import Progress
 
-BLOCK = 2 << 20
+BLOCK = 1_600_000
 LONGEST_LINE = 4 << 20
 SAMPLE = 64 << 10
 COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]|\x00+"  # and the holes that truncating a log in use leaves
@@ -31,8 +31,12 @@ class Log:
         with path.open("rb") as file:
             self.zipped = file.read(2) == b"\x1f\x8b"
         with (gzip.open if self.zipped else open)(path, "rb") as file:
-            mark = self._guarded(file.read, 2)
-        self.wide = mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+            opening = self._guarded(file.read, SAMPLE)
+        self.wide = opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        if b"\n" not in opening and opening.count(b"\r") > 1:
+            raise UserError(
+                f"{path.name} ends its lines with a bare carriage return. Save it with LF or CRLF."
+            )
         start = self.head[:8192].strip(b"\0")
         if len(start) - len(start.translate(None, _CONTROL)) > max(len(start) // 50, 1):
             raise UserError(

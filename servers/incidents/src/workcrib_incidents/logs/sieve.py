@@ -4,8 +4,7 @@ import polars as pl
 
 from workcrib_incidents.logs import grammar as g
 from workcrib_incidents.logs import traces
-from workcrib_incidents.logs.fields import TEXT
-from workcrib_incidents.logs.grammar import either, native
+from workcrib_incidents.logs.grammar import TEXT, either, native
 
 _LOUD = [word for word, rank in g.RANKS.items() if rank >= g.ERROR and word[1:].isalpha()]
 # Whatever the parser could take for an error or a trace, and more.
@@ -34,13 +33,14 @@ def without_quiet(lines: pl.LazyFrame, sure: pl.Expr, log_format: str) -> pl.Laz
     plain = TEXT.str.contains(native(_PLAIN_TEXT))
     if log_format == "json":
         plain = TEXT.str.contains(native(_PLAIN_JSON)) & ~TEXT.str.contains(r"\n", literal=True)
-    quiet = pl.col("sure") & ~TEXT.str.contains(native(_SUSPECT))
+    suspect = pl.when(~pl.col("plain")).then(TEXT).str.contains(native(_SUSPECT))
+    quiet = pl.col("sure") & ~suspect.fill_null(False)
     # A line stays if the next may continue it. So does the last, whose next is not known.
     alone = pl.col("sure").shift(-1) | (pl.col("line").diff(-1) < -1)
     return (
         lines.with_columns(plain=plain)
         .filter(~(pl.col("plain") & pl.col("plain").shift(-1, fill_value=False)))
-        .select("line", "text", sure=sure)
+        .with_columns(sure=sure)
         .filter(~(quiet & alone.fill_null(False)))
-        .with_columns(TEXT + "")  # a copy, or these lines would keep their whole block in memory
+        .select("line", TEXT + "", "sure")  # a copy, or they would keep their block in memory
     )
