@@ -1,0 +1,141 @@
+"""The records in a folder, their numbers, and which of them a line refers to."""
+
+import hashlib
+import posixpath
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+from workcrib_core import Call, UserError
+from workcrib_formats.secrets import redact
+from workcrib_formats.textfiles import read_text
+from workcrib_team.adr import reading
+from workcrib_team.adr.reading import Record
+from workcrib_team.models import DuplicateNumber, Style
+
+MOST_FILES = 5000
+MOST_BYTES = 1_000_000
+MOST_BYTES_IN_ALL = 50_000_000
+
+# A name that starts with a date, as log4brains writes it, has no number.
+_NUMBERED = re.compile(r"(?i)((?:adr[-_ ]?)?)(?!\d{4}-\d\d-\d\d)(\d{1,6})(?![^\W_])")
+_NOT_RECORD = re.compile(
+    r"(?i)(adr|\d+|x+|n+|[-_. ])*(readme|index|template|toc)([-_.](bare|minimal))*"
+)
+_TARGET = re.compile(r"\]\(<?([^()<>#]+?\.(?:md|markdown))[>#) ]", re.IGNORECASE)
+_BY_NUMBER = re.compile(r"(?i)(?:adr|by|des)[\W_]*(\d{1,6})\b(?!-\d)")
+
+
+def digest(text: str) -> str:
+    """Git may change line ends on checkout, and that is no edit."""
+    return hashlib.sha256(text.replace("\r\n", "\n").encode()).hexdigest()
+
+
+def number_of(name: str) -> int | None:
+    found = _NUMBERED.match(posixpath.basename(name))
+    return int(found[2]) if found else None
+
+
+@dataclass(frozen=True)
+class File:
+    text: str
+    digest: str
+    record: Record  # with secrets masked
+
+
+@dataclass
+class Folder:
+    path: Path
+    files: dict[str, File] = field(default_factory=dict)
+    not_records: list[str] = field(default_factory=list)
+
+    @property
+    def style(self) -> Style:
+        madr = sum(each.record.is_madr for each in self.files.values())
+        return "madr" if 2 * madr > len(self.files) else "nygard"
+
+    def name_for(self, number: int, title: str) -> str:
+        """A new file's name, numbered as the folder's last one is."""
+        numbered = [*filter(None, (_NUMBERED.match(name) for name in self.files))]
+        prefix, digits = numbered[-1].groups() if numbered else ("", "0000")
+        slug = "-".join(re.findall(r"[^\W_]+", title.lower()))[:60].rstrip("-")
+        plain = slug and not _NOT_RECORD.fullmatch(slug) and not re.match(r"\d\d-\d\d", slug)
+        return (
+            f"{prefix}{number:0{len(digits)}}-{slug if plain else f'decision-{slug}'.strip('-')}.md"
+        )
+
+
+def read(call: Call, path: Path) -> Folder:
+    """The Markdown files in the folder and in its direct subfolders, MADR's categories."""
+    folder = Folder(path)
+    entries = [*path.glob("*"), *path.glob("[!.]*/*")]
+    paths = sorted(p for p in entries if p.suffix.lower() in (".md", ".markdown"))
+    readable = [p for p in paths if call.files.allows(p) and p.is_file()]
+    if len(paths) > MOST_FILES or sum(p.stat().st_size for p in readable) > MOST_BYTES_IN_ALL:
+        raise UserError(
+            f"{call.files.shown(path)} passes the limit of {MOST_FILES:,} Markdown files or "
+            f"{MOST_BYTES_IN_ALL:,} bytes. Give the folder that holds only the decisions."
+        )
+    allowed = set(readable)
+    for done, each in enumerate(paths):
+        call.progress(done, len(paths))
+        name = each.relative_to(path).as_posix()
+        candidate = each in allowed and not (name[0] == "." or _NOT_RECORD.fullmatch(each.stem))
+        if candidate and (file := _file(each, name)):
+            folder.files[name] = file
+        else:
+            folder.not_records.append(name)
+    return folder
+
+
+def _file(path: Path, name: str) -> File | None:
+    text = read_text(path, MOST_BYTES, exact=True)
+    if "\0" in text:
+        raise UserError(f"{name} is a binary file, not Markdown. Move it out of the folder.")
+    record = reading.read(redact(text), name)
+    numbered = number_of(name) is not None and "/" not in name
+    if not (record.is_complete or (numbered and record.fields["title"])):
+        return None
+    record.fields["title"] = record.fields["title"] or path.stem
+    return File(text, digest(text), record)
+
+
+class Names:
+    """The files that lines of a record can refer to."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.names = set(names)
+        self.by_number: dict[tuple[str, int | None], list[str]] = defaultdict(list)
+        for name in names:
+            self.by_number[posixpath.dirname(name), number_of(name)].append(name)
+
+    def linked(self, line: str, source: str) -> list[str]:
+        """The files that a line of the file `source` links to."""
+        beside = posixpath.dirname(source)
+        paths = (posixpath.join(beside, unquote(each)) for each in _TARGET.findall(line))
+        return [name for name in map(posixpath.normpath, paths) if name in self.names]
+
+    def meant(self, line: str, source: str) -> list[str]:
+        """As `linked`, or else the one file with the number that the line gives."""
+        found = _BY_NUMBER.search(line)
+        same = self.by_number.get((posixpath.dirname(source), int(found[1]))) if found else None
+        return self.linked(line, source) or (same if same and len(same) == 1 else [])
+
+
+def duplicates(names: list[str], folder: Folder) -> list[DuplicateNumber]:
+    """Numbers that two files of one subfolder share, in their names or else in their headings."""
+    named = Names(sorted(names)).by_number
+    headed: dict[tuple[str, int | None], list[str]] = defaultdict(list)
+    for name, file in folder.files.items():
+        headed[posixpath.dirname(name), file.record.heading_number].append(name)
+    return [
+        DuplicateNumber(number=number, files=files, found_in="file names")
+        for (_, number), files in named.items()
+        if number is not None and files[1:]
+    ] + [
+        DuplicateNumber(number=key[1], files=files, found_in="headings")
+        for key, files in headed.items()
+        if key[1] is not None and files[1:] and not set(files) <= set(named.get(key, ()))
+    ]
