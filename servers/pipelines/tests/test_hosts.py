@@ -1,10 +1,12 @@
 """Which host is asked, with which token, and what its refusals come to."""
 
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from workcrib_core import Call, UserError
+from workcrib_core.access import Caller
 from workcrib_pipelines.services import hosts
 
 REPO = "acme/shop"
@@ -103,6 +105,21 @@ def test_without_a_setting_the_token_is_ghs_or_none(crib, services):
     gh.chmod(0o755)
     crib.call("list-pipelines", repo=REPO)
     assert github.requests[-1].headers["Authorization"] == "Bearer of-127.0.0.1"
+
+
+def test_a_team_caller_gets_neither_the_login_nor_the_remote_of_the_server(crib, services):
+    github, _ = services
+    (gh := crib.folder.parent / "bin" / "gh").write_text("#!/bin/sh\necho of-the-server\n")
+    gh.chmod(0o755)
+    add_remote(crib, f"{github.url}/{REPO}.git")
+    crib.env["WORKCRIB_TEAM_ROOTS"] = str(crib.folder)
+    crib.context = replace(crib.context, caller=Caller("ana", "admin"))
+    assert "A team server has no git remote" in crib.error("list-pipelines")
+    crib.call("list-pipelines", repo=f"github:{REPO}")
+    assert [each.headers["Authorization"] for each in github.requests] == [None]
+    crib.env["WORKCRIB_GITHUB_TOKEN"] = "of-the-team"
+    crib.call("list-pipelines", repo=f"github:{REPO}")
+    assert github.requests[-1].headers["Authorization"] == "Bearer of-the-team"
 
 
 def test_a_renamed_repository_is_followed_and_another_host_is_not(crib, github):

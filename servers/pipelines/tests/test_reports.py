@@ -80,6 +80,27 @@ def test_gitlabs_report_is_counted_from_its_cases(crib, gitlab):
     assert (report["tests"], report["failed"], report["items"][0]["message"]) == (3, 2, "2 != 3")
 
 
+def test_gitlabs_output_of_a_test_may_be_an_object_or_a_list(crib, gitlab):
+    gitlab.run(1)
+    outputs = [{"type": "AssertionError", "message": "2 != 3"}, ["no cart", {"message": "again"}]]
+    cases = [{"status": "failed", "name": "adds", "system_output": each} for each in outputs]
+    gitlab.reports[1] = [{"name": "rspec", "test_cases": cases}]
+    details = [each["details"] for each in crib.items("get-test-report", **LAB, runId=1)]
+    assert details == ["2 != 3\nAssertionError", "no cart\nagain"]
+
+
+def test_a_child_pipelines_tests_count_once(crib, gitlab):
+    gitlab.run(1)
+    gitlab.job(1, "web", downstream_pipeline={"id": 2, "project_id": 7})
+    gitlab.job(2, "jest")
+    own = {"name": "rspec", "test_cases": [{"status": "success", "name": "adds"}]}
+    gitlab.reports[2] = [{"name": "jest", "test_cases": [{"status": "failed", "name": "saves"}]}]
+    for suites in ([own], [own, *gitlab.reports[2]]):
+        gitlab.reports[1] = suites
+        report = crib.call("get-test-report", **LAB, runId=1)
+        assert (report["tests"], report["failed"]) == (2, 1)
+
+
 def test_failing_and_passing_on_one_commit_is_flaky(crib, github, junit):
     github.run(1, "success", run_attempt=2)
     for attempt, outcome in ((1, "failure"), (2, "success")):

@@ -140,3 +140,14 @@ def test_gitlab_does_not_pretend_to_rerun_what_passed(crib, gitlab):
         "only the failed" in crib.call("control-pipeline", **LAB, runId=2, action="rerun")["note"]
     )
     assert gitlab.posts == ["/api/v4/projects/acme%2Fweb%2Fshop/pipelines/2/retry"]
+
+
+def test_gitlab_does_not_pretend_to_rerun_a_downstream_pipeline(crib, gitlab):
+    gitlab.run(1)
+    gitlab.job(1, "web", downstream_pipeline={"id": 2, "project_id": 7})
+    gitlab.job(2, "build")
+    cure = "runId 2 with repo gitlab:7"
+    assert cure in crib.error("control-pipeline", **LAB, runId=1, action="rerun-failed")
+    assert gitlab.posts == []
+    gitlab.job(1, "lint")
+    assert cure in crib.call("control-pipeline", **LAB, runId=1, action="rerun-failed")["note"]

@@ -80,6 +80,7 @@ class Job(Model):
     allowed_to_fail: bool | None = None
     downstream_run_id: int | None = None
     project: str = Field(exclude=True)  # a downstream pipeline's may be another
+    run_id: int | None = Field(None, exclude=True)  # on GitLab, of the pipeline that holds it
     has_log: bool = Field(True, exclude=True)
     has_archive: bool = Field(False, exclude=True)
 

@@ -150,8 +150,11 @@ class Api:
 
     @property
     def _token_cure(self) -> str:
+        command = f"workcrib config set {self.host.kind}_token"
+        if self.call.context.caller:
+            return f"Whoever runs the server can set one with: {command}"
         login = " (or gh auth login)" if self.host.kind == "github" else ""
-        return f"The user can set one with: workcrib config set {self.host.kind}_token{login}"
+        return f"The user can set one with: {command}{login}"
 
     def _check(self, answer: web.Answer, what: str) -> None:
         if 200 <= answer.status < 300:

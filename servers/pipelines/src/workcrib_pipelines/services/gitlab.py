@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 from urllib.parse import quote
 
 from workcrib_core import UserError
+from workcrib_core.errors import listed
 from workcrib_formats.junit import Case, Outcome
 from workcrib_pipelines.models import Action, Job, Run, Status
 from workcrib_pipelines.services import archives
@@ -57,7 +58,7 @@ class GitLab(Service):
             try:
                 with self.reading():
                     for found in self._own_jobs(project, pipeline_id, retried):
-                        jobs.append(job := self._job(found, project, trigger))
+                        jobs.append(job := self._job(found, project, pipeline_id, trigger))
                         if child := found.get("downstream_pipeline"):
                             home = str(child.get("project_id") or project)
                             pipelines.append((home, int(child["id"]), job))
@@ -72,22 +73,12 @@ class GitLab(Service):
         return self.api.download(path, f"the log of job {job.name}")
 
     def results(self, run_id: int, named: str | None = None) -> list[Results]:
-        path, what = _pipeline(self.repo, run_id)
-        found = []
-        with self.reading():
-            for suite in self.api.get(f"{path}/test_report", what).json()["test_suites"]:
-                name = self.text(suite["name"]) or ""
-                if (named or "").lower() not in name.lower():
-                    continue
-                if problem := self.text(suite.get("suite_error")):
-                    self.notes.append(f"GitLab could not read the report of {name}: {problem}")
-                if cases := [_case(each, name) for each in suite.get("test_cases") or ()]:
-                    found.append(Results(name, f"job {name}", cases))
-        return found
+        found = self._reported(run_id, self.jobs(run_id))
+        return [each for each in found if (named or "").lower() in each.place.lower()]
 
     def all_results(self, run_id: int, jobs: list[Job]) -> list[Results]:
         # The test report forgets a retried job, but its archive may hold the same XML.
-        found, tries = self.results(run_id), Counter(job.name for job in jobs)
+        found, tries = self._reported(run_id, jobs), Counter(job.name for job in jobs)
         for job in jobs:
             if job.has_archive and tries[job.name] > 1:
                 path = f"{_project(job.project)}/jobs/{job.id}/artifacts"
@@ -108,10 +99,51 @@ class GitLab(Service):
             self.api.post(f"{path}/cancel", f"cancel {what}")
             return "Its jobs are being stopped."
         limit = "GitLab repeats only the failed and cancelled jobs of a pipeline"
-        if not any(job.status in ("failed", "cancelled") for job in self.jobs(run.id)):
-            raise UserError(f"{limit}, and {run.id} has none. Start a new pipeline in GitLab.")
+        # A retry passes over trigger jobs, and so over all that lies downstream of them.
+        ended = [j for j in self.jobs(run.id) if j.status in ("failed", "cancelled") and j.has_log]
+        others = dict.fromkeys(
+            f"runId {job.run_id} with repo gitlab:{job.project}"
+            for job in ended
+            if job.run_id != run.id
+        )
+        downstream = others and f"Downstream pipelines need a call of their own: {listed(others)}."
+        if not any(job.run_id == run.id for job in ended):
+            cure = downstream or "Start a new pipeline in GitLab."
+            raise UserError(f"{limit}, and {run.id} has none, trigger jobs aside. {cure}")
         self.api.post(f"{path}/retry", f"retry {what}")
-        return f"{limit}. They run again, under the same runId."
+        return f"{limit}. They run again, under the same runId. {downstream or ''}".strip()
+
+    def _reported(self, run_id: int, jobs: list[Job]) -> list[Results]:
+        """The test reports of a pipeline and of those downstream, which its own leaves out."""
+        own = self._suites(self.repo, run_id)
+        found = [Results(name, f"job {name}", cases) for name, cases in own.items()]
+        projects = {job.run_id: job.project for job in jobs}
+        for trigger in jobs:
+            if not (child := trigger.downstream_run_id) or child not in projects:
+                continue
+            try:
+                suites = self._suites(projects[child], child)
+            except UnavailableError as error:
+                self.notes.append(f"The tests downstream of {trigger.name} are left out. {error}")
+                continue
+            for name, cases in suites.items():
+                # Where a GitLab does count a child's tests in its parent, they count once.
+                if not _timings(cases) <= _timings(own.get(name, [])):
+                    place = f"{trigger.name} > {name}"
+                    found.append(Results(place, f"job {place}", cases))
+        return found
+
+    def _suites(self, project: str, pipeline_id: int) -> dict[str, list[Case]]:
+        path, what = _pipeline(project, pipeline_id)
+        found: dict[str, list[Case]] = {}
+        with self.reading():
+            for suite in self.api.get(f"{path}/test_report", what).json()["test_suites"]:
+                name = self.text(suite["name"]) or ""
+                if problem := self.text(suite.get("suite_error")):
+                    self.notes.append(f"GitLab could not read the report of {name}: {problem}")
+                for case in suite.get("test_cases") or ():
+                    found.setdefault(name, []).append(_case(case, name))
+        return found
 
     def _own_jobs(self, project: str, pipeline_id: int, retried: bool) -> list[Any]:
         path, what = _pipeline(project, pipeline_id)
@@ -145,7 +177,7 @@ class GitLab(Service):
             finished=status in ("success", "failed", "cancelled", "skipped"),
         )
 
-    def _job(self, job: Any, project: str, trigger: Job | None) -> Job:
+    def _job(self, job: Any, project: str, run_id: int, trigger: Job | None) -> Job:
         status, detail = status_of(job["status"])
         name = self.text(job["name"]) or ""
         excused = job.get("allow_failure") or (trigger and trigger.allowed_to_fail)
@@ -160,6 +192,7 @@ class GitLab(Service):
             allowed_to_fail=(status == "failed" and bool(excused)) or None,
             downstream_run_id=(job.get("downstream_pipeline") or {}).get("id"),
             project=project,
+            run_id=run_id,
             has_log="downstream_pipeline" not in job
             and status not in ("queued", "waiting", "skipped"),
             has_archive={"archive", "junit"} <= kinds,
@@ -174,8 +207,21 @@ def _pipeline(project: str, pipeline_id: int) -> tuple[str, str]:
     return f"{_project(project)}/pipelines/{pipeline_id}", f"pipeline {pipeline_id} of {project}"
 
 
+def _timings(cases: list[Case]) -> set[tuple[str, Outcome, float]]:
+    return {(case.id, case.outcome, case.seconds) for case in cases}
+
+
+def _output(value: Any) -> str:
+    """GitLab gives an element's text, or its attributes if it has none, or a list of either."""
+    if isinstance(value, dict):
+        value = [value.get("message"), *(each for key, each in value.items() if key != "message")]
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(_output, value)))
+    return str(value or "").strip()
+
+
 def _case(case: Any, suite: str) -> Case:
-    details = "\n".join(filter(None, (case.get("system_output"), case.get("stack_trace")))).strip()
+    details = _output([case.get("system_output"), case.get("stack_trace")])
     return Case(
         suite=suite,
         classname=case.get("classname") or "",

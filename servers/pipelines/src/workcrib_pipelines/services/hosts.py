@@ -23,6 +23,7 @@ _SEGMENT = re.compile(r"(?!\.+$)[\w.+-]+", re.ASCII)
 # What gh needs to find its own login.
 _GH_VARIABLES = (
     *("GH_CONFIG_DIR", "GH_TOKEN", "GITHUB_TOKEN"),
+    *("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"),
     *("DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"),
 )
 
@@ -60,13 +61,15 @@ def locate(call: Call, repo: str | None) -> tuple[Host, str]:
     if repo:
         return _checked(known[0] if known else hosts[_likelier(call)], repo)
     if not remotes:
-        raise UserError(f"{call.folder} has no git remote. Give repo, as owner/name or a URL.")
+        lack = "A team server" if call.context.caller else call.folder
+        raise UserError(f"{lack} has no git remote. Give repo, as owner/name or a URL.")
     return _checked(*(known or _refuse(remotes[0], hosts)))
 
 
 def token(call: Call, host: Host) -> str | None:
     given = call.settings[GITHUB_TOKEN if host.kind == "github" else GITLAB_TOKEN]
-    if given or host.kind == "gitlab" or not call.programs.find("gh"):
+    # gh holds the login of whoever runs the server, which is not a team's to use.
+    if given or host.kind == "gitlab" or call.context.caller or not call.programs.find("gh"):
         return (given or "").strip() or None
     env = {name: call.context.env[name] for name in _GH_VARIABLES if name in call.context.env}
     command = ["gh", "auth", "token", "--hostname", host.name]
@@ -103,8 +106,8 @@ def _likelier(call: Call) -> Kind:
 
 
 def _remotes(call: Call) -> list[re.Match[str]]:
-    """The folder's remotes on any host, origin first."""
-    if not call.programs.find("git") or not call.folder.is_dir():
+    """The folder's remotes on any host, origin first. A team server's folder is no caller's."""
+    if call.context.caller or not call.programs.find("git") or not call.folder.is_dir():
         return []
     listing = call.programs.git(call.folder, "remote", "-v", check=False).decode(errors="replace")
     named = re.findall(r"^(\S+)\t(\S+) \(fetch\)", listing, re.MULTILINE)
