@@ -1,8 +1,10 @@
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
+from benchmarks.web import Launcher
 from benchmarks.wire import Wire
 from hypothesis import HealthCheck, settings
 
@@ -36,17 +38,7 @@ def launch(crib):
     """Starts `workcrib serve` on a free port. The process has its address as `url`."""
     crib.env["WORKCRIB_HTTP_TOKEN"] = "owner-token"
 
-    def start(*options):
-        command = [Path(sys.executable).with_name("workcrib"), "serve", "--port", "0", *options]
-        process = subprocess.Popen(
-            command, env=crib.env, cwd=crib.folder, stdout=subprocess.PIPE, text=True
-        )
-        crib.enter_context(process)
-        crib.callback(process.terminate)
-        process.url = process.stdout.readline().split()[-1]
-        return process
-
-    return start
+    return partial(Launcher, crib, Path(sys.executable).parent, crib.env, crib.folder)
 
 
 @pytest.fixture

@@ -190,5 +190,5 @@ print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     heavy = """sqlalchemy alembic psycopg numpy matplotlib ast_grep_py re2 regex yaml ruamel babel
-        jinja2 faker sqlglot jsonschema lizard coverage hypothesis httpx2 mcp rich""".split()  # noqa: SIM905
+        polars jinja2 faker sqlglot jsonschema lizard coverage hypothesis httpx2 mcp rich""".split()  # noqa: SIM905
     assert set(heavy) & set(loaded) == set()

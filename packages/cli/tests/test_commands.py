@@ -61,6 +61,7 @@ def test_the_demo_prints_a_review_and_leaves_the_users_store_alone(crib, workcri
     assert (
         "Committed 34 points, added 5 and removed 2.\nCompleted 29, and carried over 8" in printed
     )
+    assert "Review the budget: 3600.00 spent" in printed
     chart = printed.partition("Burndown chart: ")[2].splitlines()[0]
     assert Path(chart).read_bytes().startswith(b"\x89PNG")
     assert crib.items("list-sprints") == []

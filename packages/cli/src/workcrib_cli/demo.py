@@ -60,6 +60,8 @@ async def demo() -> None:
     async with Host(folder) as host:
         await _run_sprint(host, monday)
         await _review(host)
+        if {"budget", "team", "hub"} <= set(registry.names()):
+            await _look_back(host, monday)
     print(f"\nThe scratch store is in {folder / 'home'}.")
     print("To use Workcrib in your own host: workcrib install --help")
 
@@ -114,3 +116,25 @@ async def _review(host: Host) -> None:
     print("\nHalf of the stories took {p50} days or less, and 85% took {p85}.".format(**cycle))
     await host.call("generate-burndown", sprintId=1)
     print(f"Burndown chart: {host.folder / 'generate-burndown.png'}")
+
+
+async def _look_back(host: Host, monday: date) -> None:
+    await host.call("set-budget", projectName="Shop", totalBudget=4000, currency="EUR")
+    await host.call("set-rate", hourlyRate=90, **{"from": str(monday)})
+    step = {
+        "tool": "create-story",
+        "arguments": {"title": "Review the budget: {{event.spent}} spent"},
+    }
+    await host.call("create-workflow", name="Warn", triggerEvent="budget.warning", steps=[step])
+    for story, (_, points, started, _) in enumerate(STORIES, 1):
+        if started is not None:
+            day = str(monday + timedelta(days=started))
+            await host.call("log-time", storyId=story, durationMinutes=points * 75, date=day)
+    await host.call("create-retro", sprintId=1, format="start-stop-continue")
+    await host.call("generate-action-items", retroId=1, actions=["Split stories over 5 points"])
+
+    overview = await host.call("get-overview")
+    print("\nLogged hours cost {spent} of {totalBudget} {currency}.".format(**overview["budget"]))
+    print("A workflow and the retro each added a story, so the backlog now holds:")
+    for story in overview["backlog"]["newest"]:
+        print(f"  {story['title']}")

@@ -75,7 +75,8 @@ async def _keep_up(server: Server, owner: Context | None) -> None:
             await to_thread.run_sync(work, abandon_on_cancel=True)
         except Exception as error:
             if last_trouble != (last_trouble := str(error)):
-                logger.exception("%s cannot keep up", server.name)
+                is_bug = not isinstance(error, UserError)
+                logger.error("%s cannot keep up: %s", server.name, error, exc_info=is_bug)
         await anyio.sleep(BACKGROUND_SECONDS)
 
 

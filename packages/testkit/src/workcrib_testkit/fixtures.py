@@ -46,7 +46,8 @@ def samples() -> Path:
 
 
 @contextmanager
-def _database(template: str = "template1") -> Iterator[str]:
+def database(template: str = "template1") -> Iterator[str]:
+    """The URL of a scratch PostgreSQL database."""
     import psycopg
 
     name = f"workcrib_test_{secrets.token_hex(6)}"
@@ -61,7 +62,7 @@ def postgres_url() -> Iterator[str]:
     """The URL of a new, empty PostgreSQL database."""
     if not POSTGRES_URL:
         pytest.skip("WORKCRIB_TEST_POSTGRES_URL is not set")
-    with _database() as url:
+    with database() as url:
         yield url
 
 
@@ -84,7 +85,7 @@ def _sqlite_template(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 @pytest.fixture(scope="session")
 def _postgres_template() -> Iterator[str]:
-    with _database() as url:
+    with database() as url:
         _migrate(url)
         yield urlsplit(url).path.lstrip("/")
 
@@ -107,7 +108,7 @@ def crib(
     with Crib(request.getfixturevalue("_portal"), tmp_path_factory.mktemp("crib")) as crib:
         if engine == "postgresql":
             template = request.getfixturevalue("_postgres_template")
-            crib.env["WORKCRIB_DATABASE_URL"] = crib.enter_context(_database(template))
+            crib.env["WORKCRIB_DATABASE_URL"] = crib.enter_context(database(template))
         else:
             crib.context.home.mkdir(mode=0o700)
             shutil.copy(request.getfixturevalue("_sqlite_template"), crib.context.home)

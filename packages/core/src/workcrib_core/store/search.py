@@ -147,7 +147,9 @@ class Index:
                 FROM {self.name} WHERE terms @@ CAST(:terms AS tsquery)"""
             terms = " & !".join(_tsquery(clauses, each) for each in (fields, without) if each)
             values = {"terms": terms, "any": _tsquery(clauses, _FIELDS).replace("&", "|")}
-        bound = [sa.bindparam(name, value, unique=True) for name, value in values.items()]
+        bound: list[sa.BindParameter[str]] = [
+            sa.bindparam(name, value, unique=True) for name, value in values.items()
+        ]
         columns = sa.column("id", sa.Integer), sa.column("score", sa.Float)
         return sa.text(source).bindparams(*bound).columns(*columns)
 
