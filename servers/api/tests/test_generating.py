@@ -8,6 +8,7 @@ APP = """
 from enum import Enum
 from typing import Annotated
 from fastapi import Depends, FastAPI, Header, Query, Request, UploadFile, status
+from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field
 
 class Size(str, Enum):
@@ -22,7 +23,7 @@ class Item(Base):
     parts: list["Item"] = Field(default_factory=list, alias="subItems")
     password: str = "hunter2"
 
-def paging(limit: Annotated[int, Query(le=50)] = 10): ...
+def paging(limit: Annotated[int, Query(le=50)] = 10, who=Depends(HTTPBearer())): ...
 Paging = Annotated[dict, Depends(paging)]
 app = FastAPI()
 
@@ -50,7 +51,8 @@ def test_a_fastapi_handler_gives_its_parameters_body_and_response(crib):
     ]
     content = {"application/json": {"schema": {"$ref": item}}}
     assert add["requestBody"] == {"required": True, "content": content}
-    assert add["responses"] == {"201": {"description": "Created", "content": content}}
+    assert add["responses"]["201"] == {"description": "Created", "content": content}
+    assert add["security"] == [{"HTTPBearer": []}]
     assert (add["summary"], add["tags"]) == ("Add an item.", ["items"])
     assert "multipart/form-data" in document["paths"]["/photo"]["put"]["requestBody"]["content"]
     assert document["components"]["schemas"] == {

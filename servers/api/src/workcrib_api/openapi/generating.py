@@ -55,8 +55,9 @@ def generate(
     remarks = {"Take any method, and stand as GET": open_ended, "Repeated, and left out": repeated}
     notes = notes + [f"{what}: {listed(at, most=5)}." for what, at in remarks.items() if at]
     document = {"openapi": "3.1.0", "info": {"title": title, "version": version}, "paths": paths}
-    if components.schemas:
-        document["components"] = {"schemas": components.schemas}
+    named = {"schemas": components.schemas, "securitySchemes": components.schemes}
+    if any(named.values()):
+        document["components"] = {kind: each for kind, each in named.items() if each}
     return Generated(
         operations=sum(map(len, paths.values())),
         document=_masked(document),
@@ -118,6 +119,7 @@ def _operation(found: Found, path: str, components: Components, names: set[str])
         "deprecated": True in found.option("deprecated"),
         "parameters": parameters,
         "requestBody": described.get("requestBody"),
+        "security": described.get("security"),
         "responses": {
             status: {"description": _PHRASES.get(status, "Not declared in the source")} | response
             for status, response in described.get("responses", {"default": {}}).items()

@@ -24,10 +24,14 @@ _SUPPLIED = (
 )
 _LOGIN_FORM = {
     "type": "object",
-    "properties": {name: {"type": "string"} for name in ("username", "password", "scope")},
+    "properties": {
+        name: {"type": "string"}
+        for name in ("username", "password", "scope", "grant_type", "client_id", "client_secret")
+    },
     "required": ["username", "password"],
 }
 _FORM = "application/x-www-form-urlencoded"
+_MEDIA_TYPES = {"HTMLResponse": "text/html", "PlainTextResponse": "text/plain"}
 
 
 def describe(
@@ -57,13 +61,32 @@ def describe(
                     parameters[place, name] = where | {"schema": types.of_declared(field)}
     if body:
         operation["requestBody"] = _body(types, body)
-    return operation | {
-        "parameters": list(parameters.values()),
-        "responses": _responses(types, handler, found),
-    }
+    schemes = {each.last: _scheme(each) for each in seen if isinstance(each, Opaque)}
+    if schemes := {name: schemes[name] for name in sorted(schemes) if schemes[name]}:
+        operation["security"] = [{components.scheme(*each): []} for each in schemes.items()]
+    responses = _responses(types, handler, found)
+    if parameters or "requestBody" in operation:
+        responses.setdefault("422", {"description": "Validation Error"})
+    return operation | {"parameters": list(parameters.values()), "responses": responses}
+
+
+def _scheme(made: Opaque) -> dict[str, Any]:
+    """The security scheme that a dependency stands for, if it is one of FastAPI's."""
+    if made.last in ("HTTPBearer", "HTTPBasic", "HTTPDigest"):
+        return {"type": "http", "scheme": made.last.removeprefix("HTTP").lower()}
+    if made.last in ("APIKeyHeader", "APIKeyQuery", "APIKeyCookie"):
+        place = made.last.removeprefix("APIKey").lower()
+        return {"type": "apiKey", "in": place, "name": text_of(made.kwargs.get("name"))}
+    if made.last == "OAuth2PasswordBearer":
+        url = text_of(made.kwargs.get("tokenUrl", next(iter(made.args), None)))
+        return {"type": "oauth2", "flows": {"password": {"tokenUrl": url, "scopes": {}}}}
+    return {}
 
 
 def _inputs(types: Types, source: Any, seen: set[Any]) -> Iterator[Declared]:
+    """Also adds each dependency from a package to `seen`."""
+    if isinstance(source, Opaque):
+        seen.add(source)
     if isinstance(source, Class | Instance):
         start = types.python.attribute(
             source, "__init__" if isinstance(source, Class) else "__call__"
@@ -136,6 +159,8 @@ def _responses(types: Types, handler: Function, found: Found) -> dict[str, Any]:
     model = options.get("response_model", types.python.value(handler.node.returns, handler.scope))
     status = _status(options.get("status_code")) or "200"
     responses = {status: response(None if status == "204" else model)}
+    if kind := _MEDIA_TYPES.get(getattr(options.get("response_class"), "last", "")):
+        responses[status] = {"content": {kind: {"schema": {"type": "string"}}}}
     for given in found.option("responses"):
         for key, extra in given.items() if isinstance(given, dict) else ():
             if (code := _status(key)) and isinstance(extra, dict):

@@ -22,6 +22,7 @@ _ASIDE = re.compile(
     r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|dist|test_[^/]*\.py|conftest\.py|tests\.py)(?:/|$)"
     r"|[._-](?:test|spec|min|d)\.\w+$"
 )
+_NODE_SERVER = re.compile(r"""express['"]|@nestjs/""")
 _OTHER_LANGUAGES = (".go", ".java", ".kt", ".rb", ".php", ".cs", ".rs", ".ex", ".scala")
 
 
@@ -64,15 +65,26 @@ def _find(project: Project, names: list[str], inside: str) -> Routes:
 
     names = list(filter(wanted, names))
     asked = [name for name in names if _within(name, inside)]
-    for follower, languages in ((Python, ("python",)), (JavaScript, _SCRIPTS)):
-        if any(language_of(name) in languages for name in asked):
-            follower(project).follow([name for name in names if language_of(name) in languages])
+    languages = set(map(language_of, asked))
+    if "python" in languages:
+        Python(project).follow([name for name in names if language_of(name) == "python"])
+    if not languages.isdisjoint(_SCRIPTS):
+        scripts = [name for name in names if language_of(name) in _SCRIPTS]
+        # Beside a Python API, scripts are mostly the browser's, and there are many of them.
+        if not project.routers or any(_serves(project, name) for name in scripts):
+            JavaScript(project).follow(scripts)
+        else:
+            project.unread = {f: why for f, why in project.unread.items() if f not in scripts}
     found = [
         each for each in flatten(project.routers) if any(_within(f, inside) for f in each.files)
     ]
     if inside in project.unread and not found:
         raise UserError(f"{project.unread[inside]} Correct it, and try again.")
     return Routes(project.root, found, _notes(project, found, asked))
+
+
+def _serves(project: Project, name: str) -> bool:
+    return bool((source := project.source(name)) and _NODE_SERVER.search(source.text))
 
 
 def _notes(project: Project, found: list[Found], asked: list[str]) -> list[str]:

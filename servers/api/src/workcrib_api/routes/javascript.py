@@ -23,7 +23,7 @@ from workcrib_api.routes.values import (
     listing,
     text_of,
 )
-from workcrib_formats.source import Import, line_of
+from workcrib_formats.source import Import, language_of, line_of
 from workcrib_formats.source.trees import children_of, field_text
 
 _FUNCTIONS = ("arrow_function", "function_expression", "method_definition")
@@ -75,7 +75,7 @@ class JavaScript(Follower):
 
     def imported(self, file: str, module: str, name: str | None = None) -> Any:
         found = self.project.resolver.resolve(file, Import(module, 0)).files
-        if not found or found[0].endswith(".json") or not self.project.source(found[0]):
+        if not (found and language_of(found[0]) and self.project.source(found[0])):
             return Opaque(module if name in (None, "default") else f"{module}.{name}")
         scope = self.module(found[0])
         exports = self.attribute(scope.names["module"], "exports")

@@ -13,11 +13,17 @@ ANY = "ANY"
 
 
 class Components:
-    """The named schemas of a document in the making."""
+    """The named schemas and security schemes of a document in the making."""
 
     def __init__(self) -> None:
         self.schemas: dict[str, Any] = {}
+        self.schemes: dict[str, Any] = {}
         self._names: dict[object, str] = {}
+
+    def scheme(self, name: str, scheme: dict[str, Any]) -> str:
+        name = unused(name, [each for each, other in self.schemes.items() if other != scheme])
+        self.schemes[name] = scheme
+        return name
 
     def reference(self, key: object, name: str, make: Callable[[], Any]) -> dict[str, Any]:
         if key not in self._names:
