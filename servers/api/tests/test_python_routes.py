@@ -186,3 +186,34 @@ def test_circles_and_runaway_values_end(project):
         "b.py": "from a import *\nfrom a import x\n",
     }
     assert project(files) == {"GET /a"}
+
+
+def test_a_routers_subclass_sets_its_own_prefix_and_routes(project):
+    source = """
+        from fastapi import APIRouter
+        class Carts(APIRouter):
+            def __init__(self, version):
+                super().__init__(prefix=f"/v{version}")
+                self.fill()
+            def fill(self):
+                self.add_api_route("/carts", self.index)
+        carts = Carts(2)
+    """
+    assert project({"a.py": source}) == {"GET /v2/carts"}
+
+
+def test_a_text_that_depends_on_a_condition_is_not_guessed(project):
+    source = """
+        from flask import Flask
+        from somewhere import FLAG
+        app, known, usual = Flask("a"), "/no", "/usual"
+        if app:
+            known = "/yes"
+        if FLAG:
+            usual, either = "/rare", "/one"
+        else:
+            either = "/other"
+        for path in (known, usual, either):
+            app.add_url_rule(path, view_func=print)
+    """
+    assert project({"a.py": source}) == {"GET /yes", "GET /usual", "GET /«either»"}

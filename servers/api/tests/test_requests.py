@@ -179,3 +179,25 @@ def test_curl_through_a_real_shell_sends_what_send_request_does(crib, serve, met
     )
     assert ours == curls
     assert ours[4][:2] == list(headers.values())
+
+
+def test_a_redirect_out_of_http_is_the_response(crib, serve):
+    url, _ = serve(lambda _: (302, b"", {"Location": "shop://done"}))
+    result = crib.call("send-request", method="GET", url=url)
+    assert (result["status"], result["headers"]["location"]) == (302, "shop://done")
+
+
+@pytest.mark.parametrize(
+    ("sent", "shown"),
+    [
+        (b"[1e999]", "[1e999]"),
+        (b"NaN", "NaN"),
+        (b'["\\ud800"]', ["?"]),
+        (b"[" * 900 + b"]" * 900, "[" * 900 + "]" * 900),
+        (b"", ""),
+    ],
+    ids=range(5),
+)
+def test_json_that_a_reply_cannot_hold_still_comes_back(crib, serve, sent, shown):
+    url, _ = serve(lambda _: (200, sent, {"Content-Type": "a/b; charset=no-such", "X-A": "é"}))
+    assert crib.call("send-request", method="GET", url=url, headers={"X-B": "é"})["body"] == shown

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -128,18 +129,23 @@ def _operation(found: Found, path: str, components: Components, names: set[str])
     return {key: value for key, value in operation.items() if value}
 
 
-def _masked(node: Any, secret: bool = False) -> Any:
+def _masked(document: dict[str, Any]) -> Any:
     """A copy without the secrets of docstrings and defaults."""
-    if isinstance(node, dict):
-        secret = secret or is_secret_name(str(strings([node.get("name"), ""])[0]))
-        return {
-            redact(key): _masked(value, is_secret_name(key) or (secret and key == "schema"))
-            for key, value in node.items()
-            if not (secret and key == "default" and isinstance(value, str))
-        }
-    if isinstance(node, list):
-        return [_masked(each) for each in node]
-    return redact(node) if isinstance(node, str) else node
+    text, is_secret = cache(redact), cache(is_secret_name)  # most words recur
+
+    def copy(node: Any, secret: bool) -> Any:
+        if isinstance(node, dict):
+            secret = secret or ("in" in node and is_secret(str(node.get("name"))))
+            return {
+                text(key): copy(value, is_secret(key) or (secret and key == "schema"))
+                for key, value in node.items()
+                if not (secret and key == "default" and isinstance(value, str))
+            }
+        if isinstance(node, list):
+            return [copy(each, False) for each in node]
+        return text(node) if isinstance(node, str) else node
+
+    return copy(document, False)
 
 
 class _Dumper(yaml.CSafeDumper):

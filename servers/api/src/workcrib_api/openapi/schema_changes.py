@@ -81,8 +81,9 @@ class SchemaChanges:
             changes = [*self._limits(a, b), *self._keywords(a, b), *self._properties(a, b)]
             pair.changes += [(breaks, f"{text} {label}".rstrip()) for breaks, text in changes]
             for step, before, after in self._inside(a, b):
-                pair.inner.append((label + step, inner := self._pair(before, after)))
-                inner.outer.append(pair)
+                if not _are_equal_leaves(before, after):
+                    pair.inner.append((label + step, inner := self._pair(before, after)))
+                    inner.outer.append(pair)
 
     def _name(self, shape: Shape) -> str:
         named = (self.names[id(part)] for part in shape.parts if id(part) in self.names)
@@ -166,7 +167,8 @@ class SchemaChanges:
         if shape.type != "object":
             return {}
         hidden = "readOnly" if self.sent else "writeOnly"
-        return {n: p for n, p in shape.properties.items() if not any(s.get(hidden) for s in p)}
+        unseen = {name for name, parts in shape.properties.items() for p in parts if p.get(hidden)}
+        return {name: parts for name, parts in shape.properties.items() if name not in unseen}
 
     def _properties(self, a: Shape, b: Shape) -> Iterator[tuple[bool, str]]:
         old, new = self._visible(a), self._visible(b)
@@ -194,6 +196,12 @@ class SchemaChanges:
 
 def need(required: bool) -> str:
     return "required" if required else "optional"
+
+
+def _are_equal_leaves(old: Parts, new: Parts) -> bool:
+    """True of most properties. `==` is safe only where no schema is inside, as they form cycles."""
+    holds = (type(v) in (dict, list) and k != "enum" for part in old for k, v in part.items())
+    return not any(holds) and old == new
 
 
 def _kin(a: Shape, b: Shape) -> bool:

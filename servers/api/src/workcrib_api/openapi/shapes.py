@@ -1,7 +1,7 @@
 """A schema as the plain alternatives that it allows, however it is composed."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -72,8 +72,10 @@ class Shape:
         return max(limits, key=lambda limit: (sign * limit[0], limit[1]), default=None)
 
 
-def flattened(schemas: Iterable[Any]) -> Parts:
+def flattened(schemas: list[Any]) -> Parts:
     """The schemas and, through `allOf`, all that they include."""
+    if len(schemas) == 1 and type(schemas[0]) is dict and "allOf" not in schemas[0]:
+        return (schemas[0],)
     found: dict[int, dict[str, Any]] = {}
     pending = list(schemas)
     for schema in pending:

@@ -75,7 +75,21 @@ def constructed(site: Site, callee: Opaque) -> Router | None:
 
 def subclassed(site: Site, of: Class) -> Router | None:
     routers = (constructed(site, base) for base in of.lineage if isinstance(base, Opaque))
-    return next(filter(None, routers), None)
+    if router := next(filter(None, routers), None):
+        for name in [getattr(node, "name", "") for each in of.own for node in each.node.body]:
+            if isinstance(member := site.python.attribute(of, name), Function):
+                router.fields[name] = replace(member, owner=router)
+        if start := router.fields.get("__init__"):
+            site.python.call(start, site.args, site.kwargs)
+    return router
+
+
+def configured(site: Site, router: Router) -> Router:
+    """For `super().__init__(prefix=...)` in a router's subclass."""
+    if (prefix := site.argument(-1, *_PREFIXES)) is not None:
+        router.prefix = _path(prefix)
+    router.options = router.options | site.kwargs
+    return router
 
 
 def method(site: Site, owner: Any, name: str) -> Any:
@@ -118,6 +132,8 @@ def method(site: Site, owner: Any, name: str) -> Any:
         case "register" if owner.framework == "Django":
             prefix = from_regex(text_of(site.argument(0, "prefix")))
             site.python.django.register(site, owner, prefix, site.argument(1, "viewset"))
+        case _:
+            return None
     return Opaque(name)
 
 

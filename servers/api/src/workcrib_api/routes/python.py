@@ -186,12 +186,23 @@ class Python(Follower):
             case ast.Try():
                 self.run(node.body + node.orelse + node.finalbody, scope)
             case ast.If():
-                usual = {name: v for name, v in scope.names.items() if isinstance(v, str)}
-                self.run(node.body + node.orelse, scope)
-                # Like a variable's default, a text stands unless it is replaced by a known one.
-                scope.names |= {n: v for n, v in usual.items() if "«" in text_of(scope.names[n])}
+                self._branch(node, scope)
             case ast.With() | ast.AsyncWith():
                 self.run(node.body, scope)
+
+    def _branch(self, node: ast.If, scope: Scope) -> None:
+        """The routes of both arms count, but a name can keep only one text."""
+        test, before = self.value(node.test, scope), _texts(scope)
+        self.run(node.body, scope)
+        taken = _texts(scope)
+        scope.names |= before
+        self.run(node.orelse, scope)
+        if isinstance(test, Opaque):
+            # An earlier text stands, like a variable's default. Without one, neither arm wins.
+            rivals = [name for name, text in _texts(scope).items() if taken.get(name, text) != text]
+            scope.names |= {name: before.get(name, Opaque(name)) for name in rivals}
+        elif test:
+            scope.names |= taken
 
     def _decorate(self, target: Function | Class, scope: Scope) -> list[Any]:
         decorators = self._values(target.node.decorator_list, scope)
@@ -288,6 +299,8 @@ class Python(Follower):
         site = decorated.Site(self, scope.file, node.lineno, args, kwargs)
         if isinstance(node.func, ast.Attribute):
             owner, name = self.value(node.func.value, scope), node.func.attr
+            if name == "__init__" and isinstance(me := scope.names.get("self"), Router):
+                return decorated.configured(site, me)
             if name == "as_view":
                 return Opaque(name, [owner, *args])
             if (result := decorated.method(site, owner, name)) is not None:
@@ -351,6 +364,10 @@ class Python(Follower):
             scope.names[parameter.arg] = value
         self.run(function.node.body, scope)
         return scope.result()
+
+
+def _texts(scope: Scope) -> dict[str, str]:
+    return {name: value for name, value in scope.names.items() if isinstance(value, str)}
 
 
 def _wraps(result: Any, args: list[Any]) -> bool:

@@ -1,9 +1,10 @@
 """A body's bytes as JSON or text."""
 
 import json
+import math
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
 import httpx2
 
@@ -20,7 +21,8 @@ class Content:
     @classmethod
     def of_text(cls, text: str) -> Self:
         try:
-            value = json.loads(text.removeprefix("\ufeff"), parse_constant=_not_json)
+            bare = text.removeprefix("\ufeff")
+            value = json.loads(bare, parse_float=_finite, parse_constant=_finite)
         except (ValueError, RecursionError):
             return cls(text, text, False)
         return cls(text, value, True)
@@ -39,5 +41,7 @@ class Content:
         return cls.of_bytes(answer.body, declared.charset_encoding and declared.encoding)
 
 
-def _not_json(word: str) -> NoReturn:
-    raise ValueError(word)
+def _finite(word: str) -> float:
+    if not math.isfinite(number := float(word)):
+        raise ValueError(word)
+    return number

@@ -68,7 +68,7 @@ class Sender:
                     raise
                 sent = f"The request was sent, and its redirect ({redirects[-1].status}) refused"
                 raise RefusedError(f"{sent}: {error}", f"redirect: {error.rule}") from None
-            if not (follow and (target := answer.location)):
+            if not (follow and (target := _location(answer))):
                 return Exchange(request, answer, redirects, time.monotonic() - start)
             redirects.append(answer)
             request = _redirected(request, answer.status, target)
@@ -105,6 +105,13 @@ class Sender:
             except UnreachableError as error:
                 failures.append(error)
         raise failures[0]
+
+
+def _location(answer: Answer) -> httpx2.URL | None:
+    try:
+        return answer.location
+    except UserError:  # such as an app's own scheme, so the redirect itself is the response
+        return None
 
 
 def _redirected(request: Request, status: int, target: httpx2.URL) -> Request:
