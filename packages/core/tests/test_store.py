@@ -8,7 +8,7 @@ from workcrib_core import Call, Event, Model, UserError
 from workcrib_core.store import log, migrations
 from workcrib_core.store.columns import id_column
 from workcrib_core.store.engines import Store
-from workcrib_core.store.tables import events
+from workcrib_core.store.tables import audit, events
 
 
 class Pinged(Event):
@@ -135,3 +135,15 @@ def test_the_default_project_is_the_setting_then_the_repository_then_the_first(c
     assert default() == "Workspace"
     crib.env["WORKCRIB_PROJECT"] = "pinned"
     assert default() == "Pinned"
+
+
+def test_an_outside_act_that_fails_is_audited_all_the_same(crib, server):
+    @server.writes(network=True)
+    def post(call: Call, body: str, retries: int) -> Done:
+        """Post."""
+        raise UserError("No answer.")
+
+    crib.error("post", body="private", retries=2)
+    with Call(crib.context) as call:
+        [row] = call.db.execute(sa.select(audit))
+    assert (row.tool, row.allowed, row.arguments) == ("post", True, {"body": "…", "retries": 2})

@@ -56,6 +56,9 @@ def call_tool(
         _audit_apart(context, name, arguments, tool.arguments.schema, error.rule)
         return Reply.error(str(error))
     except UserError as error:
+        if tool.writes and tool.acts_outside(arguments) and not tool.traits.get("forwards"):
+            # A request that timed out may still have taken effect.
+            _audit_apart(context, name, arguments, tool.arguments.schema)
         return Reply.error(str(error))
     except OSError as error:
         where = f"Cannot use {error.filename}" if error.filename else "The system refused"
