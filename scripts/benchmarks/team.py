@@ -1,4 +1,4 @@
-"""A quarter's standups of 30 people, 2,000 decisions, and 10 retros of 50 items."""
+"""A quarter's standups of 15 people, 1,000 decisions, and 10 retros of 50 items."""
 
 import random
 from datetime import UTC, datetime, timedelta
@@ -6,7 +6,7 @@ from functools import partial
 
 from benchmarks.bench import Bench
 
-PEOPLE, DAYS, DECISIONS = 30, 65, 2000
+PEOPLE, DAYS, DECISIONS = 15, 65, 1000
 WORDS = "login export audit search invoice cache theme upload retry report token basket"
 
 

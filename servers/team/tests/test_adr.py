@@ -220,7 +220,7 @@ def test_a_users_prose_stays_inside_its_section(pieces):
 @pytest.mark.parametrize(
     "head",
     [
-        "# ADR-007: Use X\n\n* Status: accepted\n* Date: 2024-05-16\n",
+        "#\xa0ADR-007: Use X\n\n* Status: accepted\n* Date: 2024-05-16\n",
         "# ADR 7 - Use X\n\n**Status:** Approved\n**Date**: 16 May 2024\n",
         "Use X\n=====\n\n| Status | ✅ Accepted |\n|--|--|\n| Date | May 16th, 2024 |\n",
         "---\ntitle: Use X\nstatus: 'accepted' # at last\ndate: 2024-05-16\n---\n",
@@ -316,3 +316,20 @@ def test_an_export_that_cannot_finish_leaves_no_file(crib):
     crib.write("copy/web", "A file where the subfolder should be")
     crib.error("sync-decisions", directory="copy", direction="export")
     assert [each.name for each in (crib.folder / "copy").iterdir()] == ["web"]
+
+
+@pytest.mark.parametrize(
+    ("there", "expected"),
+    [
+        ("SHOP-ADR-007-mysql.md", "SHOP-ADR-008-use-pg.md"),
+        ("adr7.md", "adr8-use-pg.md"),
+        ("20240506-mysql.md", "20250303-use-pg.md"),
+    ],
+)
+def test_a_new_file_is_named_as_the_folders_others_are(crib, there, expected):
+    crib.write(f"adr/{there}", NYGARD)
+    crib.write("adr/SHOP-ADR-000-template.md", NYGARD)
+    assert counts(sync(crib, "import")) == (1, 0, 0)
+    crib.call("record-decision", title="Use PG", context="A", decision="B", date="2025-03-03")
+    sync(crib, "export")
+    assert (crib.folder / "adr" / expected).exists()

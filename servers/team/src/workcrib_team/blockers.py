@@ -12,7 +12,7 @@ from workcrib_contracts.views import people
 from workcrib_contracts.views.team import LASTING_STANDUPS, STALE_DAYS
 from workcrib_core import Call
 from workcrib_core.store.columns import insert_many
-from workcrib_team import keywords
+from workcrib_team.keywords import keywords
 from workcrib_team.models import Blocker
 from workcrib_team.tables import blockers, standups
 
@@ -49,7 +49,7 @@ def same(one: str, other: str) -> bool:
     these, those = (set(re.findall(r"\d+", _AGE.sub("", text))) for text in (one, other))
     if these and those and these.isdisjoint(those):
         return False
-    shorter, longer = sorted((these | {*keywords.of(one)}, those | {*keywords.of(other)}), key=len)
+    shorter, longer = sorted((these | {*keywords(one)}, those | {*keywords(other)}), key=len)
     return bool(shorter) and 3 * len(shorter & longer) >= 2 * len(shorter)
 
 

@@ -188,13 +188,14 @@ def page(
 ) -> Page[DecisionSummary]:
     column = decisions.c
     shown = column["id", "number", "title", "status", "status_text", "superseded_by", "file_name"]
-    query = sa.select(*shown, column.day.label("date"))
-    query = query.where(column.project_id == call.project.id, column.archived == archived)
+    summaries = sa.select(*shown, column.day.label("date"))
+    wanted = sa.select(column.id).filter_by(project_id=call.project.id, archived=archived)
     if status:
-        query = query.where(column.status == status)
+        wanted = wanted.filter_by(status=status)
     if search:
-        found = INDEX.matches(call.db, search)
-        query = query.join(found, found.c.id == column.id).order_by(found.c.score.desc())
-    rows = call.db.execute(paging.query(query.order_by(column.id.desc())))
-    items = list(map(DecisionSummary.model_validate, rows))
-    return Page(items=items, total=count(call.db, query))
+        found, total = INDEX.best(call.db, search, paging, wanted)
+    else:
+        latest = paging.query(wanted.order_by(column.id.desc()))
+        found, total = list(call.db.scalars(latest)), count(call.db, wanted)
+    rows = {row.id: row for row in call.db.execute(summaries.where(column.id.in_(found)))}
+    return Page(items=[DecisionSummary.model_validate(rows[each]) for each in found], total=total)

@@ -1,6 +1,7 @@
 """What a short text is about: its words, stemmed, less those that could stand in any text."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 
 import snowballstemmer  # type: ignore[import-untyped]
@@ -33,7 +34,8 @@ def _stem(word: str) -> str:
 _COMMON = {_stem(word) for word in f"{_GRAMMAR} {_TALK}".split()}
 
 
-def of(text: str) -> dict[str, str]:
+@lru_cache(maxsize=5000)
+def keywords(text: str) -> Mapping[str, str]:
     """Each stem with the word that it came from, in the text's order."""
     stems = {_stem(word.casefold()): word for word in _WORD.findall(text)}
     return {stem: word for stem, word in stems.items() if stem not in _COMMON}

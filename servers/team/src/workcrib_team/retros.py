@@ -11,9 +11,10 @@ from workcrib_contracts.views.team import retro_items
 from workcrib_core import Call, NotFoundError, Paging, UserError
 from workcrib_core.errors import listed, shortened
 from workcrib_core.store.columns import Row, insert
-from workcrib_team import actions, neighbours, records, suggestions, themes
+from workcrib_team import actions, neighbours, records, suggestions
 from workcrib_team.models import CATEGORIES, Item, Retro, RetroDetail
 from workcrib_team.tables import items, retros, votes
+from workcrib_team.themes import Remark, recurring
 
 MOST_ITEMS = 1000
 COMPARED_RETROS = 10
@@ -116,11 +117,10 @@ def detail(call: Call, retro_id: int | None, paging: Paging) -> RetroDetail:
     )
     earlier = call.db.execute(before.order_by(retros.c.id.desc()).limit(COMPARED_RETROS)).all()
     previous = earlier[0] if earlier else None
-    said = sa.select(items).where(items.c.retro_id.in_([retro.id, *(each.id for each in earlier)]))
-    remarks = [
-        themes.Remark(row.id, row.retro_id, row.category, row.content)
-        for row in call.db.execute(said.order_by(items.c.id))
-    ]
+    said = sa.select(*items.c[Remark._fields]).where(
+        items.c.retro_id.in_([retro.id, *(each.id for each in earlier)])
+    )
+    remarks = list(map(Remark._make, call.db.execute(said.order_by(items.c.id)).all()))
     own = items_of(call, retro.id)
     still_open, open_count, closed = actions.outcomes(call, retro, previous)
     notes = neighbours.absent(
@@ -130,7 +130,7 @@ def detail(call: Call, retro_id: int | None, paging: Paging) -> RetroDetail:
         **vars(_retro(call, retro, sprint)),
         items=paging.of(own),
         total=len(own),
-        recurring_themes=themes.recurring(retro.id, remarks),
+        recurring_themes=recurring(retro.id, remarks),
         suggestions=suggestions.of(call, retro, sprint, previous),
         open_actions=still_open,
         open_action_count=open_count,

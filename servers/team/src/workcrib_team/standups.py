@@ -1,5 +1,6 @@
 """Standups: one for each person, project and day."""
 
+from collections.abc import Iterator
 from datetime import date, timedelta
 
 import sqlalchemy as sa
@@ -36,7 +37,7 @@ def log(
     if len(named) > MOST_BLOCKERS:
         raise UserError(f"blockers has {len(named)} lines, and the limit is {MOST_BLOCKERS}.")
 
-    known = blockers.lasting(blockers.current(call, project_id, name))
+    known = blockers.lasting(blockers.as_of(call, project_id, name))
     values = {"user_id": name, "user_key": name.casefold(), "yesterday": yesterday, "today": today}
     said = values | {"blockers": named, "blocker_count": len(named)}
     same_day = sa.select(standups.c.id).filter_by(project_id=project_id, day=day)
@@ -72,10 +73,10 @@ def by(call: Call, name: str) -> sa.ColumnElement[bool]:
     return standups.c.user_key.in_(people.spellings(call, name))
 
 
-def read(call: Call, query: Query) -> list[Standup]:
+def read(call: Call, query: Query) -> Iterator[Standup]:
     member = people.resolver(call)
-    rows = call.db.execute(query)
-    return [Standup.model_validate(r._asdict() | {"user_id": member(r.user_id)}) for r in rows]
+    rows = call.db.execute(query).all()
+    return (Standup.model_validate(r._asdict() | {"user_id": member(r.user_id)}) for r in rows)
 
 
 def between(call: Call, first: date, last: date = date.max) -> Query:
@@ -83,8 +84,8 @@ def between(call: Call, first: date, last: date = date.max) -> Query:
     return LATEST_FIRST.where(mine, standups.c.day.between(first, last))
 
 
-def latest(call: Call, name: str, *where: sa.ColumnElement[bool]) -> Standup | None:
-    return next(iter(read(call, LATEST_FIRST.where(by(call, name), *where).limit(1))), None)
+def latest(call: Call, name: str) -> Standup | None:
+    return next(read(call, LATEST_FIRST.where(by(call, name)).limit(1)), None)
 
 
 def history(call: Call, paging: Paging, days: int, name: str | None) -> StandupHistory:
@@ -97,7 +98,7 @@ def history(call: Call, paging: Paging, days: int, name: str | None) -> StandupH
             raise UserError(f"{name} is not a member, and has logged no standup.{hint}")
         query = query.where(by(call, name))
     return StandupHistory(
-        items=read(call, paging.query(query)),
+        items=list(read(call, paging.query(query))),
         total=count(call.db, query),
         since=since,
         lasting_blockers=blockers.lasting(blockers.current(call, call.project.id, name)),

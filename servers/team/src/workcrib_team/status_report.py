@@ -7,12 +7,12 @@ from datetime import date, timedelta
 import sqlalchemy as sa
 
 from workcrib_contracts.views import budget
-from workcrib_contracts.views.team import LASTING_STANDUPS, decisions
+from workcrib_contracts.views.team import LASTING_STANDUPS, decisions, members
 from workcrib_core import Call
 from workcrib_core.errors import counted, listed, shortened
 from workcrib_core.markdown import line
 from workcrib_core.store.columns import Row, count
-from workcrib_team import blockers, members, neighbours, standups
+from workcrib_team import blockers, neighbours, standups
 from workcrib_team.models import Standup
 
 LISTED = 10  # stories, incidents, blockers or decisions in one list
@@ -176,14 +176,14 @@ def _standups(call: Call, first: date, last: date, whole: bool) -> str:
         shown += 1
         entries[spelt.setdefault(standup.user_id.casefold(), standup.user_id)].append(entry)
 
+    names = {row.user_id: row.name for row in call.db.execute(sa.select(members))}
     parts = [f"{counted(total, 'standup')} in this period."]
     if shown < total:
         parts[0] += f" The latest {shown:,} follow; a report written to a file has them all."
-    elif silent := [each for each in members.user_ids(call) if each not in entries]:
+    elif silent := sorted(names.keys() - entries.keys()):
         parts[0] += f" None from {line(listed(silent))}."
     for user_id in sorted(entries, key=str.casefold):
-        member = members.find(call, user_id)
-        name = f"{member.name} ({user_id})" if member and member.name else user_id
+        name = f"{names[user_id]} ({user_id})" if names.get(user_id) else user_id
         parts += [f"### {line(name)}", "\n".join(reversed(entries[user_id]))]
     return "\n\n".join(parts)
 

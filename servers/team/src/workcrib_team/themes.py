@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from workcrib_core.errors import shortened
-from workcrib_team import keywords
+from workcrib_team.keywords import keywords
 from workcrib_team.models import GOING_WELL, Theme
 
 MOST = 8
@@ -19,7 +19,7 @@ class Remark(NamedTuple):
 
 def recurring(retro_id: int, remarks: list[Remark]) -> list[Theme]:
     """Keywords that this retro shares with an earlier one, both as praise or both as a wish."""
-    words = {remark: keywords.of(remark.content) for remark in remarks}
+    words = {remark: keywords(remark.content) for remark in remarks}
     mentions: dict[tuple[bool, str], list[Remark]] = defaultdict(list)
     for remark, stems in words.items():
         for stem in stems:

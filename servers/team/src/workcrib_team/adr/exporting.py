@@ -72,8 +72,11 @@ def _place(sync: Sync, rows: list[Row]) -> dict[int, str]:
     for row in sorted(rows, key=lambda each: (each.source is None, each.id)):
         name = sync.bases[row.id].file_name if row.id in sync.bases else row.file_name
         clashes = not name or name.casefold() in names
-        if clashes or (row.source is None and number_of(name) in numbers):
-            name, following = folder.name_for(following, row.title), following + 1
+        if clashes or (row.source is None and (number := number_of(name)) and number in numbers):
+            name = folder.name_for(following, row.title, row.day)
+            if name.casefold() in names:  # the same title on the same day
+                name = folder.name_for(following, row.title, None)
+            following += 1
         placed[row.id] = name
         names.add(name.casefold())
         numbers.add(number_of(name))

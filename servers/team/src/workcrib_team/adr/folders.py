@@ -5,6 +5,8 @@ import posixpath
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -19,10 +21,12 @@ MOST_FILES = 5000
 MOST_BYTES = 1_000_000
 MOST_BYTES_IN_ALL = 50_000_000
 
+_PREFIX = r"(?:[a-z]+[-_])?adr[-_ ]?(?:[a-z]+[-_])?"  # as in ADR-001 and SHOP-ADR-WEB-0001
 # A name that starts with a date, as log4brains writes it, has no number.
-_NUMBERED = re.compile(r"(?i)((?:adr[-_ ]?)?)(?!\d{4}-\d\d-\d\d)(\d{1,6})(?![^\W_])")
+_DATED = re.compile(r"\d{4}(-?)\d\d\1\d\d-")
+_NUMBERED = re.compile(rf"(?i)((?:{_PREFIX})?)(?!\d{{4}}-\d\d-\d\d)(\d{{1,6}})(?![^\W_])")
 _NOT_RECORD = re.compile(
-    r"(?i)(adr|\d+|x+|n+|[-_. ])*(readme|index|template|toc)([-_.](bare|minimal))*"
+    rf"(?i)({_PREFIX})?[-_. \dxn]*(adr[-_])?(readme|index|template|toc)([-_.](bare|minimal))*"
 )
 _TARGET = re.compile(r"\]\(<?([^()<>#]+?\.(?:md|markdown))[>#) ]", re.IGNORECASE)
 _BY_NUMBER = re.compile(r"(?i)(?:adr|by|des)[\W_]*(\d{1,6})\b(?!-\d)")
@@ -56,15 +60,22 @@ class Folder:
         madr = sum(each.record.is_madr for each in self.files.values())
         return "madr" if 2 * madr > len(self.files) else "nygard"
 
-    def name_for(self, number: int, title: str) -> str:
-        """A new file's name, numbered as the folder's last one is."""
-        numbered = [*filter(None, (_NUMBERED.match(name) for name in self.files))]
-        prefix, digits = numbered[-1].groups() if numbered else ("", "0000")
+    def name_for(self, number: int, title: str, day: date | None) -> str:
+        """A new file's name, numbered or dated as the folder's others are."""
         slug = "-".join(re.findall(r"[^\W_]+", title.lower()))[:60].rstrip("-")
-        plain = slug and not _NOT_RECORD.fullmatch(slug) and not re.match(r"\d\d-\d\d", slug)
-        return (
-            f"{prefix}{number:0{len(digits)}}-{slug if plain else f'decision-{slug}'.strip('-')}.md"
-        )
+        if not slug or _NOT_RECORD.fullmatch(slug) or re.match(r"\d\d-\d\d", slug):
+            slug = f"decision-{slug}".rstrip("-")
+        dated, numbered = self._habits
+        if day and dated and not numbered:
+            return f"{day.isoformat().replace('-', dated[1])}-{slug}.md"
+        prefix, digits = numbered.groups() if numbered else ("", "0000")
+        return f"{prefix}{number:0{len(digits)}}-{slug}.md"
+
+    @cached_property
+    def _habits(self) -> list[re.Match[str] | None]:
+        """The last name with a date, and the last with a number."""
+        names = [name for name in reversed(self.files) if "/" not in name]
+        return [next(filter(None, map(each.match, names)), None) for each in (_DATED, _NUMBERED)]
 
 
 def read(call: Call, path: Path) -> Folder:
@@ -83,22 +94,24 @@ def read(call: Call, path: Path) -> Folder:
         call.progress(done, len(paths))
         name = each.relative_to(path).as_posix()
         candidate = each in allowed and not (name[0] == "." or _NOT_RECORD.fullmatch(each.stem))
-        if candidate and (file := _file(each, name)):
+        if candidate and (file := _file(read_text(each, MOST_BYTES, exact=True), name)):
             folder.files[name] = file
         else:
             folder.not_records.append(name)
     return folder
 
 
-def _file(path: Path, name: str) -> File | None:
-    text = read_text(path, MOST_BYTES, exact=True)
+@lru_cache(maxsize=MOST_FILES)
+def _file(text: str, name: str) -> File | None:
     if "\0" in text:
         raise UserError(f"{name} is a binary file, not Markdown. Move it out of the folder.")
     record = reading.read(redact(text), name)
-    numbered = number_of(name) is not None and "/" not in name
-    if not (record.is_complete or (numbered and record.fields["title"])):
+    # Any document in a subfolder may have a number, so there it must say that it is an ADR.
+    numbered = _NUMBERED.match(posixpath.basename(name))
+    named = numbered and (numbered[1] or "/" not in name)
+    if not (record.is_complete or (named and record.fields["title"])):
         return None
-    record.fields["title"] = record.fields["title"] or path.stem
+    record.fields["title"] = record.fields["title"] or Path(name).stem
     return File(text, digest(text), record)
 
 

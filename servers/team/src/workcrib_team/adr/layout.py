@@ -9,12 +9,18 @@ from markdown_it import MarkdownIt
 # The heading that each field is written under comes first: Nygard's, then MADR's.
 HEADINGS = {
     "status": ["Status", "Status"],
-    "context": ["Context", "Context and Problem Statement", "Problem Statement", "Background"],
+    "context": [
+        "Context",
+        "Context and Problem Statement",
+        "Problem Statement",
+        "Background",
+        "Why",
+    ],
     "alternatives": [
         *("Alternatives", "Considered Options", "Alternatives Considered", "Options"),
         *("Considered Alternatives", "Options Considered"),
     ],
-    "decision": ["Decision", "Decision Outcome", "Decisions", "Proposal", "Outcome"],
+    "decision": ["Decision", "Decision Outcome", "Decisions", "Proposal", "Outcome", "What"],
     "consequences": ["Consequences", "Consequences", "Implications"],
     "links": ["Links", "Links", "Related Decisions"],
     "date": ["Date", "Date"],
@@ -50,7 +56,9 @@ class Layout:
         if self.lines[0].rstrip() == "---":
             ends = (n for n, line in enumerate(self.lines) if n and line.rstrip() in ("---", "..."))
             self.top = next(ends, -1) + 1
-        self.tokens = BLOCKS.parse("\n" * self.top + "\n".join(self.lines[self.top :]))
+        body = "\n" * self.top + "\n".join(self.lines[self.top :])
+        # Some keyboards type a no-break space after #, which would make the heading a paragraph.
+        self.tokens = BLOCKS.parse(body.replace("#\xa0", "# "))
         self.headings = [
             Part(self.tokens[n + 1].content, int(token.tag[1]), token.map[0], token.map[1], 0)
             for n, token in enumerate(self.tokens)

@@ -95,7 +95,10 @@ def read(text: str, name: str) -> Record:
             if not (SUPERSEDES.match(line) or SUPERSEDED_BY.match(line))
         ],
         is_madr=page.is_madr,
-        is_complete=bool(page.part("decision") and (page.part("context") or status)),
+        is_complete=bool(
+            (outcome := page.part("decision"))
+            and (status or ("decision" in outcome.name and page.part("context")))
+        ),
     )
 
 

@@ -64,7 +64,7 @@ class Shelf:
         """The file as it was imported with the edits made since, or else a new one."""
         name = self.names[row.id]
         if row.source is None:
-            draft, fields = Draft.new(number_of(name) or 0, madr=madr), _EVERYTHING
+            draft, fields = Draft.new(number_of(name), madr=madr), _EVERYTHING
         elif row.edited:
             draft, fields = Draft(row.source), set(row.edited)
         else:

@@ -55,12 +55,15 @@ class Draft:
         self.newline = "\r\n" if "\r\n" in text else "\n"
         self.page = Layout(text)
         self.is_madr = self.page.is_madr
-        self.bullet = "*" if self.is_madr else "-"
+        used = (each.markup for each in self.page.tokens if each.type == "bullet_list_open")
+        self.bullet = next(used, "*" if self.is_madr else "-")
 
     @classmethod
-    def new(cls, number: int, *, madr: bool) -> "Draft":
+    def new(cls, number: int | None, *, madr: bool) -> "Draft":
         headings = [HEADINGS[field][madr] for field in ("context", "decision")]
-        parts = ["# Title"] if madr else [f"# {number}. Title", "## Status"]
+        parts = (
+            ["# Title"] if madr else [f"# {number}. Title" if number else "# Title", "## Status"]
+        )
         return cls("\n\n".join([*parts, *(f"## {each}" for each in headings)]) + "\n")
 
     @property
