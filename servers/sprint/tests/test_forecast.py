@@ -34,6 +34,17 @@ def test_an_unestimated_story_counts_as_a_usual_one(steady):
     assert (result["remaining"], result["p85"], result["probability"]) == (6, "2025-04-02", 1)
 
 
+def test_a_sprint_is_forecast_from_its_first_day_and_not_once_it_is_closed(steady):
+    steady.call("create-sprint", name="Next", startDate="2025-04-14", endDate="2025-04-18")
+    steady.call("create-story", title="A", storyPoints=12, sprintId=1)
+    result = steady.call("forecast-completion", sprintId=1)
+    assert (result["p85"], result["probability"]) == ("2025-04-21", 0)
+    steady.at("2025-04-18T17:00")
+    steady.call("update-sprint", sprintId=1, status="completed")
+    result = steady.call("forecast-completion", sprintId=1)
+    assert (result["p85"], result["probability"]) == (None, None)
+
+
 def test_a_thin_history_gives_no_dates(crib):
     result = crib.call("forecast-completion", remainingPoints=10)
     assert result["p85"] is None

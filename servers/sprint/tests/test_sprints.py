@@ -76,6 +76,33 @@ def test_reopening_a_sprint_undoes_its_carry_over(team):
     assert team.items("get-sprint-stories", sprintId=2) == []
 
 
+def test_what_was_carried_in_before_a_backdated_start_is_commitment(team):
+    team.at("2025-03-17T11:00")
+    team.call("update-sprint", sprintId=1, status="completed", carryOverTo=2)
+    team.call("update-sprint", sprintId=2, status="active", at="2025-03-17T09:00")
+    assert points(team, 2) == (16, 0, 0, 0, 0, 0)
+
+
+def test_a_story_found_to_be_done_in_time_is_not_carried_over(team):
+    team.at("2025-03-17T09:00")
+    team.call("update-sprint", sprintId=1, status="completed", carryOverTo=2)
+    team.call("update-sprint", sprintId=2, status="active")
+    result = team.call("update-story", storyIds=[2], status="done", at="2025-03-14T15:00")
+    assert result["stories"][0]["sprintId"] == 1
+    assert points(team) == (16, 0, 0, 0, 5, 11)
+    assert points(team, 2) == (11, 0, 0, 0, 0, 0)
+
+
+def test_a_story_reopened_after_its_sprint_returns_to_the_backlog(team):
+    team.at("2025-03-14T12:00")
+    team.call("update-story", storyIds=[1, 2, 3], status="done")
+    team.call("update-sprint", sprintId=1, status="completed")
+    team.at("2025-03-18T12:00")
+    assert "backlog" in team.call("update-story", storyIds=[2], status="todo")["notes"][0]
+    assert [story["id"] for story in team.items("get-backlog")] == [2]
+    assert points(team) == (16, 0, 0, 0, 16, 0)
+
+
 def test_a_wrong_time_is_corrected_by_giving_the_status_again(team):
     team.at("2025-03-17T09:00")
     team.call("update-story", storyIds=[1], status="done")

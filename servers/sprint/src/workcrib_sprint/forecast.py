@@ -28,7 +28,7 @@ def of(
 ) -> Forecast:
     if sum(each is not None for each in (sprint_id, remaining_points, label)) > 1:
         raise UserError("Give only one of sprintId, remainingPoints and label.")
-    risks = []
+    risks, sprint = [], None
     points: list[float | None] = [remaining_points] if remaining_points else []
     if remaining_points is None:
         sprint = None if label else sprints.find(call, sprint_id)
@@ -71,10 +71,12 @@ def of(
         basis=f"{simulation.TRIALS:,} seeded trials over the daily throughput of the window.",
         risks=risks,
     )
-    if not points:
+    if sprint and sprint.status == "completed":
+        result.basis = f"Sprint {sprint.id} is completed. get-sprint says what it carried over."
+    elif not points:
         result.basis = "Nothing remains."
         result.p50 = result.p85 = result.p95 = call.today
-        result.probability = 1 if by_date else None
+        result.probability = 1 if by_date and by_date >= call.today else None
     elif len(finished) < FEWEST_STORIES or len(days) < FEWEST_DAYS:
         result.basis = (
             f"The history is too thin for a forecast: it needs {FEWEST_STORIES} finished stories "
@@ -85,7 +87,8 @@ def of(
         throughput = [0.0] * len(days)
         for day, size in finished:  # work finished on a day off counts for the next working day
             throughput[min(bisect_left(days, day), len(days) - 1)] += weight(size)
-        _simulate(call, result, throughput)
+        planned = sprint.start_date if sprint and sprint.status == "planning" else None
+        _simulate(call, result, throughput, planned or call.today)
     return result
 
 
@@ -109,10 +112,10 @@ def _history(call: Call, window_days: int) -> tuple[list[date], list[tuple[date,
     return calendar.working_days(first, call.today - timedelta(days=1)), finished
 
 
-def _simulate(call: Call, result: Forecast, throughput: list[float]) -> None:
+def _simulate(call: Call, result: Forecast, throughput: list[float], start: date) -> None:
     needed = simulation.days_needed(throughput, result.remaining)
     # Today counts as a working day only while most of it lies ahead.
-    first = 0 if call.local(call.now).hour < 12 else 1
+    first = max(0 if call.local(call.now).hour < 12 else 1, (start - call.today).days)
     coming = (call.today + timedelta(days=n) for n in count(first))
     days = list(islice(filter(call.calendar.works_on, coming), simulation.HORIZON))
 

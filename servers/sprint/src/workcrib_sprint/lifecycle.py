@@ -12,9 +12,9 @@ from workcrib_contracts.events.sprint import (
 from workcrib_core import Call, UserError
 from workcrib_core.arguments import outside_name
 from workcrib_core.store.columns import Row, insert, update
-from workcrib_sprint import history, sprints, tables
+from workcrib_sprint import carrying, history, sprints, tables
 from workcrib_sprint.models import SprintDetail
-from workcrib_sprint.timeline import Change, Timeline, sprints_in
+from workcrib_sprint.timeline import NEVER, Timeline, Timing, sprints_in
 
 LONGEST_DAYS = 366
 
@@ -92,12 +92,14 @@ def change(
     with history.editing(call, history.members(call.db, row.id)) as timelines:
         for timeline in timelines.values():
             if row.status == "completed" and ("status" in changed or target_id):
-                _bring_back(timeline, row.id)
-            if changed.get("started_at") and _is_in(timeline, row.id):
-                _commit(timeline, new["started_at"])
+                carrying.bring_back(timeline, row.id)
+            if changed.get("started_at"):
+                _commit(timeline, row.id, new["started_at"], row.started_at or NEVER)
             if _is_open_in(timeline, row.id):
                 if closing:
-                    _carry(timeline, row.id, target, new["completed_at"])
+                    when = _carried_at(new, target)
+                    timing: Timing = "given" if at or when != call.now else "entered"
+                    carrying.carry(timeline, row.id, target_id, when, timing)
                 elif changed.get("archived"):
                     raise UserError(
                         f"Sprint {row.id} still holds unfinished stories. "
@@ -150,39 +152,34 @@ def _check_alone(call: Call, new: dict[str, Any]) -> None:
             )
 
 
-def _target(call: Call, row: Row, target_id: int | None) -> int | None:
+def _target(call: Call, row: Row, target_id: int | None) -> Row | None:
     if target_id is None:
         return None
     target = sprints.find(call, target_id)
     if target.id == row.id or target.status == "completed" or target.archived:
         raise UserError(f"carryOverTo ({target_id}) must be another sprint that is still open.")
-    return target_id
-
-
-def _is_in(timeline: Timeline, sprint_id: int) -> bool:
-    return sprints_in(timeline.value("sprint"))[-1:] == [sprint_id]
+    return target
 
 
 def _is_open_in(timeline: Timeline, sprint_id: int) -> bool:
-    return _is_in(timeline, sprint_id) and not (timeline.finish() or timeline.value("archived"))
+    inside = sprints_in(timeline.value("sprint"))[-1:] == [sprint_id]
+    return inside and not (timeline.finish() or timeline.value("archived"))
 
 
-def _commit(timeline: Timeline, started_at: datetime) -> None:
-    """What is in a sprint when its start is entered was there at the start, unless dated later."""
-    timeline.pull_back("status", started_at, lambda change: change.opening)
-    timeline.pull_back("points", started_at)
-    timeline.pull_back("sprint", started_at)
+def _commit(timeline: Timeline, sprint_id: int, start: datetime, as_of: datetime) -> None:
+    """What was in a sprint when its start was entered was there at the start, unless dated later.
+
+    `as_of` is the start that is being corrected, if any: what came after that keeps its time.
+    """
+    if sprints_in(timeline.value("sprint", as_of))[-1:] == [sprint_id]:
+        timeline.pull_back("status", start, lambda change: change.opening)
+        timeline.pull_back("points", start, lambda change: change.at <= as_of)
+        timeline.pull_back("sprint", start, lambda change: change.at <= as_of)
 
 
-def _carry(timeline: Timeline, sprint_id: int, target: int | None, at: datetime) -> None:
-    joined = timeline.last("sprint")
-    at = max(at, joined.at) if joined else at
-    value = str(target) if target else None
-    timeline.changes.append(Change("sprint", value, at, "given", carried_from=sprint_id))
-
-
-def _bring_back(timeline: Timeline, sprint_id: int) -> None:
-    """Undo the carry-over of a story that has not been moved or finished since."""
-    moved = timeline.last("sprint")
-    if moved and moved.carried_from == sprint_id and not timeline.finish():
-        timeline.changes.remove(moved)
+def _carried_at(sprint: dict[str, Any], target: Row | None) -> datetime:
+    """When it was closed, or else when it ended if the past is being written down."""
+    closed: datetime = sprint["completed_at"]
+    ended: datetime = sprint["closes_at"] or closed
+    too_late = target and target.closes_at and target.closes_at < closed
+    return ended if too_late or sprint["entered_at"] > ended else closed

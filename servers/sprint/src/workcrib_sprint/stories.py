@@ -12,7 +12,7 @@ from workcrib_core import Call, Event, UserError
 from workcrib_core.arguments import outside_name
 from workcrib_core.store.columns import Row, batches, insert, insert_many, update_many
 from workcrib_core.store.search import Index
-from workcrib_sprint import backlog, blocking, history, ranks, sprints, tables
+from workcrib_sprint import backlog, blocking, carrying, history, ranks, sprints, tables
 from workcrib_sprint.models import Story, UpdatedStories
 from workcrib_sprint.timeline import Change, Field, Timeline, points_value
 
@@ -106,6 +106,21 @@ def _record(
                     notes.append(
                         f"Story {story_id}: recorded in its past. A later change of {field} stands."
                     )
+        if "status" in tracked and "sprint" not in tracked:
+            notes += _follow_status(call, rows, timelines)
+    return notes
+
+
+def _follow_status(call: Call, rows: Sequence[Row], timelines: dict[int, Timeline]) -> list[str]:
+    """A closed sprint holds the stories that it finished, and no others."""
+    spans, notes = history.spans(call.db, call.project.id), []
+    closed = {each.id for each in sprints.every(call) if each.status == "completed"}
+    for row in rows:
+        timeline = timelines[row.id]
+        carrying.undo_needless(timeline, spans)
+        if row.sprint_id in closed and row.status == "done" and not timeline.finish():
+            carrying.carry(timeline, row.sprint_id, None, call.now, "entered")
+            notes.append(f"Story {row.id} is back in the backlog: its sprint is completed.")
     return notes
 
 

@@ -106,4 +106,5 @@ def _precedes(earlier: Change, backdated: Change) -> bool:
     # "In progress since Monday", said of a story that is done, fills in its past.
     if backdated.field == "status":
         return _STAGE[str(earlier.value)] <= _STAGE[str(backdated.value)]
-    return True
+    # When a story joined or left a sprint says nothing of when that sprint was closed.
+    return not earlier.carried_from or backdated.value not in (None, str(earlier.carried_from))
