@@ -80,3 +80,37 @@ def test_a_broken_file_or_an_unknown_server_changes_nothing(home):
     with pytest.raises(UserError, match="Did you mean sprint"):
         run(["install", "zed", "sprint", "sprnt"])
     assert not (home / ".config").exists()
+
+
+@pytest.mark.parametrize(
+    ("host", "variable", "name"),
+    [
+        ("claude-code", "CLAUDE_CONFIG_DIR", ".claude.json"),
+        ("codex", "CODEX_HOME", "config.toml"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
+        ("windsurf", "XDG_CONFIG_HOME", "devin/mcp_config.json"),
+    ],
+)
+def test_install_follows_a_host_that_was_moved(home, host, variable, name):
+    os.environ[variable] = str(home / "moved")
+    (path := home / "moved" / name).parent.mkdir(parents=True)
+    run(["install", host, "sprint"])
+    assert "workcrib-sprint" in path.read_text()
+
+
+def test_a_host_opens_the_same_store_as_the_shell(home):
+    os.environ["XDG_DATA_HOME"] = str(home / "data")
+    run(["install", "claude-code", "sprint"])
+    entry = jsonc.read(home / ".claude.json")["mcpServers"]["workcrib-sprint"]
+    assert entry["env"] == {"WORKCRIB_HOME": str(home / "data/workcrib")}
+
+
+def test_a_team_servers_entry_and_a_namesake_are_not_overwritten(home):
+    (path := home / ".claude.json").write_text(
+        '{"mcpServers": {"workcrib-sprint": {"type": "http", "url": "https://team.example/mcp"},'
+        ' "workcrib-notes": {"command": "notes"}}}'
+    )
+    with pytest.raises(UserError, match="workcrib uninstall claude-code sprint"):
+        run(["install", "claude-code"])
+    run(["uninstall", "claude-code"])
+    assert list(jsonc.read(path)["mcpServers"]) == ["workcrib-notes"]

@@ -23,11 +23,11 @@ def call(tool: str, *options: str) -> int:
     ran and did not pass.
     """
     found = registry.tool(tool)
-    if options[:1] in (("--help",), ("-h",)):
+    if "--help" in options or options[:1] == ("-h",):
         _explain(found)
         return 0
     arguments = parse(options, found.arguments.schema["properties"] | {"json": {"type": "boolean"}})
-    as_json = arguments.pop("json", "false") == "true"
+    as_json = arguments.pop("json", "false").lower() in ("true", "yes", "1")
     server = registry.load(found.server)
     with _progress_bar() as progress:
         reply = dispatch.call_tool(Context.of_process(), server, tool, arguments, progress)
@@ -58,15 +58,21 @@ def parse(words: Sequence[str], known: dict[str, Schema]) -> dict[str, Any]:
     while rest:
         option, equals, value = rest.pop(0).partition("=")
         if not option.startswith("--"):
-            raise UserError(f"Expected an option such as --name, not {option!r}.")
-        name = re.sub(r"[-_](\w)", lambda found: found[1].upper(), option[2:])
+            example = f"--{next(iter(known), 'name')} VALUE"
+            raise UserError(
+                f"Expected an option such as {example}, not {option!r}. Quote a value with spaces, "
+                "and repeat the option for a list."
+            )
+        name = _name_of(option)
         kind = known.get(name, {}).get("type")
         if not equals:
             is_flag = kind == "boolean" and (not rest or rest[0].startswith("--"))
-            if not (rest or is_flag or name not in known):
+            # A forgotten value must not turn the next option into a title.
+            lacks = not rest or (rest[0].startswith("--") and _name_of(rest[0]) in known)
+            if lacks and not is_flag and name in known:
                 raise UserError(f"{option} needs a value.")
             value = "true" if is_flag or not rest else rest.pop(0)
-        if kind != "array" or value.lstrip().startswith("["):
+        if kind != "array" or _is_json_list(value):
             if name in arguments:
                 raise UserError(f"{option} was given twice.")
             arguments[name] = value
@@ -76,6 +82,15 @@ def parse(words: Sequence[str], known: dict[str, Schema]) -> dict[str, Any]:
         else:
             raise UserError(f"Give {option} once as JSON, or once for each value.")
     return arguments
+
+
+def _name_of(option: str) -> str:
+    return re.sub(r"[-_](\w)", lambda found: found[1].upper(), option[2:].partition("=")[0])
+
+
+def _is_json_list(value: str) -> bool:
+    """Whether it is meant as one, even if broken. `[P1] Ship it` is a plain value."""
+    return bool(re.fullmatch(r'\s*\[\s*(["{].*|[\d\s,.-]*\]\s*)', value, re.DOTALL))
 
 
 def _explain(tool: Tool) -> None:

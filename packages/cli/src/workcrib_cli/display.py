@@ -52,7 +52,7 @@ def result(data: Mapping[str, Any], prefix: str = "") -> None:
         if records or isinstance(value, dict) or (isinstance(value, str) and "\n" in value):
             blocks[prefix + name] = value
         else:
-            print(f"{printable(prefix + name)}: {'unknown' if value is None else _cell(value)}")
+            print(f"{printable(prefix + name)}: {'-' if value is None else _cell(value)}")
     for name, value in blocks.items():
         if isinstance(value, dict):
             result(value, f"{name}.")

@@ -23,7 +23,7 @@ def doctor() -> int:
         "version": lambda: f"Workcrib {__version__} on Python {platform.python_version()}",
         "settings": partial(_settings, call),
         "you": lambda: f"{call.user}, in {call.zone}",
-        "folders": lambda: listed(call.files.roots) or "none: workcrib config add roots FOLDER",
+        "folders": partial(_folders, call),
         "store": partial(_store, call),
         "shared process": sharing.status,
         "git": lambda: call.programs.find("git") or "not found, so repositories cannot be read",
@@ -49,6 +49,13 @@ def _settings(call: Call) -> str:
     if path.exists() and path.stat().st_mode & 0o077 and platform.system() != "Windows":
         raise UserError(f"Other users can read {path}. Run: chmod 600 {path}")
     return str(path) if path.exists() else f"the defaults; no {path}"
+
+
+def _folders(call: Call) -> str:
+    for root in call.files.roots:
+        if not root.exists():
+            raise UserError(f"{root} does not exist. Run: workcrib config remove roots {root}")
+    return listed(call.files.roots) or "none: workcrib config add roots FOLDER"
 
 
 def _store(call: Call) -> str:

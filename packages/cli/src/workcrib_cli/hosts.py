@@ -13,13 +13,16 @@ from workcrib_core.errors import NotFoundError, did_you_mean, listed
 class Host:
     title: str
     key: str
-    # The first file that exists, or else the last. {apps} is the platform's folder for
+    # The first file whose folder exists, or else the last. {apps} is the platform's folder for
     # applications' settings, and {dot} is ~/.config except on Windows.
     user_files: tuple[str, ...]
     project_file: str | None = None
     extra: Mapping[str, str] = field(default_factory=dict)
     workspace: str | None = None  # the host's own variable for the open folder
     tool_limit: int | None = None
+    moved: tuple[str, str] | None = (
+        None  # a variable that moves the user's file, and its path there
+    )
 
 
 HOSTS = {
@@ -32,7 +35,13 @@ HOSTS = {
             "{apps}/Claude/claude_desktop_config.json",
         ),
     ),
-    "claude-code": Host("Claude Code", "mcpServers", ("{home}/.claude.json",), ".mcp.json"),
+    "claude-code": Host(
+        "Claude Code",
+        "mcpServers",
+        ("{home}/.claude.json",),
+        ".mcp.json",
+        moved=("CLAUDE_CONFIG_DIR", ".claude.json"),
+    ),
     "cursor": Host(
         "Cursor",
         "mcpServers",
@@ -49,14 +58,24 @@ HOSTS = {
         extra={"type": "stdio"},
         tool_limit=128,
     ),
-    "codex": Host("Codex", "mcp_servers", ("{home}/.codex/config.toml",), ".codex/config.toml"),
+    "codex": Host(
+        "Codex",
+        "mcp_servers",
+        ("{home}/.codex/config.toml",),
+        ".codex/config.toml",
+        moved=("CODEX_HOME", "config.toml"),
+    ),
     "gemini": Host(
-        "Gemini CLI", "mcpServers", ("{home}/.gemini/settings.json",), ".gemini/settings.json"
+        "Gemini CLI",
+        "mcpServers",
+        ("{home}/.gemini/settings.json",),
+        ".gemini/settings.json",
+        moved=("GEMINI_CLI_HOME", ".gemini/settings.json"),
     ),
     "windsurf": Host(
         "Windsurf",
         "mcpServers",
-        ("{home}/.config/devin/mcp_config.json", "{home}/.codeium/windsurf/mcp_config.json"),
+        ("{dot}/devin/mcp_config.json", "{home}/.codeium/windsurf/mcp_config.json"),
         ".devin/mcp_config.json",
         tool_limit=100,
     ),
@@ -75,6 +94,8 @@ def named(name: str) -> Host:
 
 
 def user_file(host: Host) -> Path:
+    if host.moved and (folder := os.environ.get(host.moved[0])):
+        return Path(folder).expanduser() / host.moved[1]
     home = Path.home()
     apps = dot = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config")
     if sys.platform == "win32":
@@ -82,4 +103,4 @@ def user_file(host: Host) -> Path:
     elif sys.platform == "darwin":
         apps, dot = home / "Library/Application Support", home / ".config"
     paths = [Path(each.format(home=home, apps=apps, dot=dot)) for each in host.user_files]
-    return next((path for path in paths if path.exists()), paths[-1])
+    return next((path for path in paths if path.parent.exists()), paths[-1])

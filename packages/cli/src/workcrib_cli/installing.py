@@ -56,7 +56,12 @@ def install(
     for name in names:
         # What the user added to an entry, such as another variable, stays.
         old = file.entries.get(f"workcrib-{name}", {})
-        kept = old.get("env", {}) | env
+        if not isinstance(old, dict) or old.keys() & {"url", "httpUrl", "serverUrl"}:
+            raise UserError(
+                f"workcrib-{name} in {file.path} is not a local server, so nothing was changed. "
+                f"First run: workcrib uninstall {host} {name}{' --project' * project}"
+            )
+        kept = (old.get("env") or {}) | env
         entry = old | dict(target.extra) | command_of(name) | ({"env": kept} if kept else {})
         file.put(f"workcrib-{name}", entry)
     if print_:
@@ -75,7 +80,10 @@ def uninstall(host: str, /, *servers: str, project: Flag = False) -> None:
     target = hosts.named(host)
     file = HostFile(_path(target, project), target.key)
     there = [
-        name.removeprefix("workcrib-") for name in file.entries if name.startswith("workcrib-")
+        name.removeprefix("workcrib-")
+        for name, entry in file.entries.items()
+        if name.startswith("workcrib-")
+        and (name.removeprefix("workcrib-") in registry.names() or "workcrib" in str(entry))
     ]
     for name in servers or there:
         if name not in there:
@@ -102,7 +110,9 @@ def _path(host: Host, project: bool) -> Path:
 
 def _variables(host: Host, project: bool, project_name: str | None) -> dict[str, str]:
     call = Call(Context.of_process())
-    env = {"WORKCRIB_HOME": str(call.context.home)} if os.environ.get("WORKCRIB_HOME") else {}
+    # A host passes on neither variable, so its servers would open another store than the shell's.
+    moved = os.environ.get("WORKCRIB_HOME") or os.environ.get("XDG_DATA_HOME")
+    env = {"WORKCRIB_HOME": str(call.context.home)} if moved else {}
     if project:
         here = Path.cwd()
         name = project_name or call.settings[PROJECT] or repository_name(here) or here.name
