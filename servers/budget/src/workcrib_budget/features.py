@@ -1,24 +1,26 @@
 """What each story, label and sprint has cost."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import date
-from typing import Any
+from itertools import repeat
+from typing import Any, get_args
 
 import sqlalchemy as sa
 
 from workcrib_budget import budgets, currencies, status, sums, tables, work
-from workcrib_budget.models import Feature, FeatureCost, FeatureCosts
+from workcrib_budget.models import Feature, FeatureCost, FeatureCosts, Kind
 from workcrib_budget.sums import Tally
 from workcrib_contracts.views.budget import PARTS
 from workcrib_contracts.views.sprint import labels, sprints, stories
 from workcrib_core import Call, NotFoundError, Paging
 from workcrib_core.errors import did_you_mean
-from workcrib_core.store.columns import batches
+from workcrib_core.store.columns import Query
 
-# A story, a sprint or 0, a kind of entry, and what a Tally adds.
+# A story, a sprint or a label, a kind of entry, and what a Tally adds.
 Piece = tuple[Any, ...]
+# The conditions that narrow the entries, or their sums, to what was asked for.
+Within = Callable[[sa.Table], list[Any]]
 
 
 @dataclass(slots=True)
@@ -41,22 +43,23 @@ def of(
     if sprint_id:
         work.sprint(call, sprint_id)
     currency = budgets.of(call).currency
-    pieces = _pieces(call, story_id, label, sprint_id)
+    within = _within(call, story_id, label)
     if sprint_id or grouping == "sprint":
-        pieces = [
-            each for each in _by_sprint(call, pieces, sprint_id) if sprint_id in (None, each[1])
-        ]
+        pieces = _by_sprint(call, within, sprint_id, grouping)
+    else:
+        pieces = _by_story(call, within)
 
     whole, costs = Cost(), defaultdict[Any, Cost](Cost)
     if story_id and grouping == "story":
         costs[story_id] = Cost()
-    for piece in pieces:
+    for piece, in_full in (
+        _by_label(call, pieces) if grouping == "label" else zip(pieces, repeat(0))
+    ):
         whole.add(piece)
-    for key, piece, in_full in _keyed(call, pieces, grouping):
-        cost = costs[key]
+        cost = costs[piece[0]]
         cost.add(piece)
-        if piece[3] == currency:
-            cost.fixed += piece[-1] if piece[2] == "cost" else 0
+        if piece[2] == currency:
+            cost.fixed += piece[-1] if piece[1] == "cost" else 0
             cost.in_full += in_full
     order = sorted(costs, key=lambda k: (-costs[k].values.get(currency, 0), -costs[k].seconds, k))
 
@@ -85,23 +88,22 @@ def _sum(tallies: Iterator[Tally]) -> Counter[str]:
     return values
 
 
-def _pieces(
-    call: Call, story_id: int | None, label: str | None, sprint_id: int | None
-) -> list[Piece]:
+def _within(call: Call, story_id: int | None, label: str | None) -> Within:
+    tagged = sa.select(labels.c.story_id).where(labels.c.key == (label or "").casefold())
+    if label and not call.db.scalar(tagged.limit(1)):
+        hint = did_you_mean(label, call.db.scalars(sa.select(labels.c.key).distinct()).all())
+        raise NotFoundError(f"No story has the label {label}.{hint}")
+    return lambda table: [
+        table.c.project_id == call.project.id,
+        table.c.kind.in_(get_args(Kind)),  # so that an index leads on to the story
+        *([table.c.story_id == story_id] if story_id else []),
+        *([table.c.story_id.in_(tagged)] if label else []),
+    ]
+
+
+def _by_story(call: Call, within: Within) -> list[Piece]:
     table = tables.by_work
-    query = sa.select(table.c.story_id, sa.literal(0), table.c.kind, *sums.measures(table))
-    query = query.where(table.c.project_id == call.project.id)
-    if story_id:
-        query = query.where(table.c.story_id == story_id)
-    if sprint_id:
-        query = query.where(table.c.story_id.in_(work.stories_of(sprint_id)))
-    if label:
-        known = call.db.scalars(sa.select(labels.c.key).distinct()).all()
-        if label.casefold() not in known:
-            hint = did_you_mean(label, known)
-            raise NotFoundError(f"No story has the label {label}.{hint}")
-        tagged = sa.select(labels.c.story_id).where(labels.c.key == label.casefold())
-        query = query.where(table.c.story_id.in_(tagged))
+    query = sa.select(table.c.story_id, table.c.kind, *sums.measures(table)).where(*within(table))
     query = query.group_by(table.c.kind, table.c.story_id, table.c.currency)
     return list(map(tuple, call.db.execute(query).all()))
 
@@ -121,43 +123,42 @@ def _labels(call: Call) -> dict[int, list[str]]:
     return names
 
 
-def _by_sprint(call: Call, pieces: list[Piece], sprint_id: int | None) -> Iterator[Piece]:
+def _by_sprint(call: Call, within: Within, sprint_id: int | None, grouping: Feature) -> list[Piece]:
     """A story that was carried over gives each entry to the last sprint that had begun by then."""
-    query = sa.select(sprints.c.id, sprints.c.start_date)
-    starts = {row[0]: row[1] or date.min for row in call.db.execute(query)}
-    member = work.memberships()
-    within = [member.c.story_id.in_(work.stories_of(sprint_id))] if sprint_id else []
-    held: dict[int, list[int]] = defaultdict(list)
-    for story_id, sprint in call.db.execute(sa.select(member).where(*within)).all():
-        if sprint in starts:
-            held[story_id].append(sprint)
+    stays = work.stays(call, sprint_id)
+    carried = stays.c.since.is_not(None) | stays.c.until.is_not(None)
+    whole, entries = tables.by_work, tables.entries
+    on_its_days = (
+        stays.c.since.is_(None) | (entries.c.day >= stays.c.since),
+        stays.c.until.is_(None) | (entries.c.day < stays.c.until),
+    )
 
-    # Stories that went through the same sprints are split on the same days, in one query.
-    carried: dict[tuple[int, ...], set[int]] = defaultdict(set)
-    for piece in pieces:
-        if len(own := held.get(piece[0], [0])) > 1:
-            carried[tuple(sorted(own, key=lambda each: (starts[each], each)))].add(piece[0])
-        else:
-            yield (piece[0], own[0], *piece[2:])
-    column = tables.entries.c
-    for (first, *later), story_ids in carried.items():
-        sprint = sa.case(*((column.day >= starts[s], s) for s in reversed(later)), else_=first)
-        keys = column.story_id, sprint.label("sprint"), column.kind
-        split = sa.select(*keys, *sums.measures(tables.entries)).group_by(*keys, column.currency)
-        for batch in batches(list(story_ids)):
-            yield from map(
-                tuple, call.db.execute(split.where(column.story_id.in_(batch), ~column.archived))
-            )
+    def summed(table: sa.Table, *conditions: Any) -> Query:
+        keys = table.c.story_id if grouping != "sprint" else stays.c.sprint_id, table.c.kind
+        return (
+            sa.select(*keys, *sums.measures(table))
+            .join_from(stays, table, stays.c.story_id == table.c.story_id)
+            .where(*within(table), *conditions)
+            .where(stays.c.sprint_id == sprint_id if sprint_id else sa.true())
+            .group_by(*keys, table.c.currency)
+        )
+
+    parts = [
+        summed(whole, ~carried),
+        summed(entries, carried, entries.c.archived == sa.false(), *on_its_days),
+    ]
+    if not sprint_id:
+        loose = whole.c.story_id.not_in(sa.select(stays.c.story_id))
+        rest = sa.select(sa.literal(0), whole.c.kind, *sums.measures(whole))
+        parts.append(rest.where(*within(whole), loose).group_by(whole.c.kind, whole.c.currency))
+    return list(map(tuple, call.db.execute(sa.union_all(*parts)).all()))
 
 
-def _keyed(call: Call, pieces: list[Piece], grouping: Feature) -> Iterator[tuple[Any, Piece, int]]:
-    """Each row's key, a piece that goes to it, and the value of which that piece is a share."""
-    if grouping != "label":
-        yield from ((piece[grouping == "sprint"], piece, 0) for piece in pieces)
-        return
+def _by_label(call: Call, pieces: list[Piece]) -> Iterator[tuple[Piece, int]]:
+    """Each label's share of the stories' pieces, and the value of which it is a share."""
     names = _labels(call)
     alike: dict[tuple[tuple[str, ...], str, str], list[int]] = defaultdict(lambda: [0, 0])
-    for story_id, _, kind, currency, _, seconds, _, value in pieces:
+    for story_id, kind, currency, _, seconds, _, value in pieces:
         both = alike[tuple(names.get(story_id, [""])), kind, currency]
         both[0] += seconds
         both[1] += value
@@ -166,7 +167,7 @@ def _keyed(call: Call, pieces: list[Piece], grouping: Feature) -> Iterator[tuple
         unit, count = PARTS if kind == "cost" else 1, len(keys)
         for n, key in enumerate(keys):
             share = (value // unit + n) // count * unit
-            yield key, (0, 0, kind, currency, 0, (seconds + n) // count, 0, share), value
+            yield (key, kind, currency, 0, (seconds + n) // count, 0, share), value
 
 
 def _about(call: Call, grouping: Feature, keys: list[Any]) -> dict[Any, dict[str, Any]]:

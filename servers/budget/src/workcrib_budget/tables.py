@@ -44,7 +44,7 @@ entries = sa.Table(
     required("person", Text),  # the member behind user_id, casefolded
     required("category", Text),
     required("description", Text),
-    sa.Column("story_id", sa.Integer, index=True),
+    sa.Column("story_id", sa.Integer),
     sa.Column("task_id", sa.Integer, index=True),
     required("seconds", sa.BigInteger),
     sa.Column("started_at", Instant),
@@ -60,6 +60,11 @@ entries = sa.Table(
         "budget_sheet",
         *("project_id", "kind", "archived", "day", "id", "currency", "person"),
         *("story_id", "task_id", "seconds", "billable", "value"),
+    ),
+    sa.Index(
+        "budget_story_sheet",
+        *("project_id", "kind", "archived", "story_id", "currency", "day"),
+        *("seconds", "billable", "value"),
     ),
     sa.Index("budget_person_days", "person", "day"),
     sa.Index("budget_person_ends", "person", "ended_at", "day"),

@@ -1,6 +1,8 @@
 """The stories and tasks that entries are booked on. They are the sprint server's."""
 
 from collections.abc import Iterable
+from datetime import date
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -53,6 +55,20 @@ def memberships() -> sa.Subquery:
 def stories_of(sprint_id: int) -> Query:
     member = memberships()
     return sa.select(member.c.story_id).where(member.c.sprint_id == sprint_id)
+
+
+def stays(call: Call, sprint_id: int | None) -> sa.CTE:
+    """Each story with each of its sprints, and the days, if bounded, on which that one had it."""
+    member = memberships()
+    start = sa.func.coalesce(sprints.c.start_date, date.min)
+    window: dict[str, Any] = {"partition_by": member.c.story_id, "order_by": (start, sprints.c.id)}
+    since = sa.case((sa.func.row_number().over(**window) > 1, start))
+    query = (
+        sa.select(member, since.label("since"), sa.func.lead(start).over(**window).label("until"))
+        .join(sprints, sprints.c.id == member.c.sprint_id)
+        .where(sprints.c.project_id == call.project.id)
+    )
+    return (query.where(member.c.story_id.in_(stories_of(sprint_id))) if sprint_id else query).cte()
 
 
 def titles(call: Call, of: str, ids: Iterable[int]) -> dict[int, str]:

@@ -27,7 +27,11 @@ def _days(start: datetime, end: datetime) -> float:
 def of(call: Call, sprint_id: int | None, since: datetime | None) -> CycleTime:
     column = stories.c
     sprint = sprints.find(call, sprint_id) if sprint_id else None
-    ours = (column.project_id == call.project.id, ~column.archived)
+    # A sprint implies its project, and naming both would draw SQLite to the wider index.
+    ours = (
+        sa.true() if sprint else column.project_id == call.project.id,
+        column.archived == sa.false(),
+    )
     done = sa.select(column.started_at, column.done_at).where(*ours, column.status == "done")
     busy = sa.select(column.id, column.title, column.status, column.started_at).where(
         *ours, column.status.not_in(["todo", "done"])

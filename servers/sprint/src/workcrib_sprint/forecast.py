@@ -1,6 +1,7 @@
 """When the remaining work will be done, at the pace that the history shows."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from datetime import date, timedelta
 from itertools import count, islice
 from statistics import median
@@ -10,6 +11,7 @@ import sqlalchemy as sa
 
 from workcrib_core import Call, NotFoundError, UserError
 from workcrib_core.errors import counted
+from workcrib_core.store.columns import Row
 from workcrib_sprint import backlog, simulation, sprints
 from workcrib_sprint.cycle_time import percentile
 from workcrib_sprint.models import Forecast
@@ -33,13 +35,11 @@ def of(
     if remaining_points is None:
         sprint = None if label else sprints.find(call, sprint_id)
         by_date = by_date or (sprint.end_date if sprint else None)
-        chosen = stories.c.sprint_id == sprint.id if sprint else backlog.labelled(label or "")
-        work = _select(call, stories.c.points, stories.c.status).where(chosen)
-        rows = call.db.execute(work).all()
+        rows = _work(call, sprint, label or "")
         if label and not rows:
             raise NotFoundError(f"No story in project {call.project.name} has the label {label}.")
-        points = [row.points for row in rows if row.status != "done"]
-        if blocked := sum(row.status == "blocked" for row in rows):
+        points = [size for size, status, n in rows if status != "done" for _ in range(n)]
+        if blocked := sum(n for _, status, n in rows if status == "blocked"):
             risks.append(f"Blocked now: {counted(blocked, 'story', 'stories')}.")
     if label or remaining_points:
         risks.append("This assumes that the team works on nothing else, and that scope holds.")
@@ -94,6 +94,18 @@ def of(
 
 def _select(call: Call, *columns: Any) -> Any:
     return sa.select(*columns).where(stories.c.project_id == call.project.id, ~stories.c.archived)
+
+
+def _work(call: Call, sprint: Row | None, label: str) -> Sequence[Row]:
+    """How many of the sprint's or the label's stories have each size and status."""
+    column = stories.c
+    counts = (column.points, column.status, sa.func.count())
+    query = (
+        sa.select(*counts).where(column.sprint_id == sprint.id, ~column.archived)
+        if sprint
+        else _select(call, *counts).where(backlog.labelled(label))
+    )
+    return call.db.execute(query.group_by(column.points, column.status)).all()
 
 
 def _history(call: Call, window_days: int) -> tuple[list[date], list[tuple[date, float | None]]]:

@@ -89,7 +89,8 @@ def change(
 
     closing = edits.get("status") == "completed"
     target = _target(call, row, target_id)
-    with history.editing(call, history.members(call.db, row.id)) as timelines:
+    reworded = set(edits) <= {"name", "goals"}
+    with history.editing(call, [] if reworded else history.members(call.db, row.id)) as timelines:
         for timeline in timelines.values():
             if row.status == "completed" and ("status" in changed or target_id):
                 carrying.bring_back(timeline, row.id)

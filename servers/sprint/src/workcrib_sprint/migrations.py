@@ -56,7 +56,9 @@ def first_tables(op: "Operations") -> None:
         ),
         sa.Index("sprint_ranks", "project_id", "rank", "archived", "status", "points"),
         sa.Index("sprint_board", "sprint_id", "archived", "status", "rank", "points"),
-        sa.Index("sprint_done", "project_id", "done_at"),
+        sa.Index(
+            "sprint_done", "project_id", "done_at", "started_at", "archived", "status", "points"
+        ),
         sa.Index("sprint_requests", "request_key", unique=True),
     )
     op.create_table(

@@ -53,7 +53,7 @@ stories = sa.Table(
     sa.Index("sprint_backlog", "project_id", "archived", "sprint_id", "rank", "status", "points"),
     sa.Index("sprint_ranks", "project_id", "rank", "archived", "status", "points"),
     sa.Index("sprint_board", "sprint_id", "archived", "status", "rank", "points"),
-    sa.Index("sprint_done", "project_id", "done_at"),
+    sa.Index("sprint_done", "project_id", "done_at", "started_at", "archived", "status", "points"),
     sa.Index("sprint_requests", "request_key", unique=True),
 )
 changes = sa.Table(

@@ -22,10 +22,12 @@ def of(call: Call, sprint_ids: list[int] | None, last: int) -> Velocity:
     for each in sprint_ids or ():
         sprints.find(call, each)
     rows = sprints.every(call) + (sprints.every(call, archived=True) if sprint_ids else [])
-    figures = sprints.figures(call, rows)
     if sprint_ids:
         rows = [row for row in rows if row.id in sprint_ids]
-    else:
+    elif len(closed := [n for n, row in enumerate(rows) if row.status == "completed"]) >= last:
+        rows = rows[closed[-last] :]
+    figures = sprints.figures(call, rows)
+    if not sprint_ids:
         # An imported sprint without dates may be over although it still holds open stories.
         rows = [
             row
