@@ -34,6 +34,7 @@ def check_shop(schema):
     assert [(each.columns, each.unique) for each in people.indexes] == [(("email",), True)]
     assert orders.foreign_keys == [ForeignKey(("buyer",), "people", ("id",))]
     assert [(each.columns, each.partial) for each in orders.indexes] == [((None,), True)]
+    assert [(each.keys, each.where) for each in orders.indexes] == [(("lower(note)",), "units > 1")]
     assert orders.checks == [("some_units", "units > 0")]
     assert [each.name for each in orders.columns if each.generated] == ["twice"]
     assert [name for name, table in schema.tables.items() if table.is_view] == ["buyers"]
@@ -48,14 +49,11 @@ def test_a_sqlite_schema_is_read_around_a_broken_view(files):
         schema.table("order")
 
 
-def test_a_postgresql_schema_reads_the_same(postgres_url):
-    url = sa.make_url(postgres_url).set(drivername="postgresql+psycopg")
-    with sa.create_engine(url, poolclass=sa.NullPool).connect() as db:
-        for statement in [*SHOP, "CREATE SCHEMA old", "CREATE TABLE old.orders (id INTEGER)"]:
-            db.exec_driver_sql(statement)
-        schema = read_schema(db)
-    check_shop(schema)
-    assert "old.orders" in schema.tables
+def test_a_store_is_refused_under_any_name(crib):
+    (crib.folder / "plain.db").hardlink_to(crib.context.home / "workcrib.db")
+    files = Files(crib.folder, [crib.folder], crib.context.home)
+    with pytest.raises(UserError, match="own store"), open_sqlite(files, "plain.db"):
+        pass
 
 
 @pytest.mark.parametrize("sql", ["DELETE FROM people", "ATTACH '{}' AS b", "VACUUM INTO '{}'"])

@@ -1,0 +1,28 @@
+"""A user's database: what a schema holds, and opening and reading a SQLite file.
+
+with open_sqlite(call.files, path) as db:
+    table = read_schema(db).table("orders")
+"""
+
+from workcrib_formats.databases.schema import (
+    STORE_MARKS,
+    Column,
+    ForeignKey,
+    Index,
+    Schema,
+    Table,
+    refuse_store,
+)
+from workcrib_formats.databases.sqlite import open_sqlite, read_schema
+
+__all__ = [
+    "STORE_MARKS",
+    "Column",
+    "ForeignKey",
+    "Index",
+    "Schema",
+    "Table",
+    "open_sqlite",
+    "read_schema",
+    "refuse_store",
+]
