@@ -1,6 +1,5 @@
 """The one way in to tools, resources and prompts, for every transport and the command line."""
 
-import logging
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from functools import partial
@@ -10,7 +9,15 @@ from workcrib_core import access, registry, workers
 from workcrib_core import progress as progress_module
 from workcrib_core.call import Call
 from workcrib_core.context import Context
-from workcrib_core.errors import NotFoundError, RefusedError, UserError, did_you_mean, shortened
+from workcrib_core.errors import (
+    NotFoundError,
+    RefusedError,
+    UserError,
+    did_you_mean,
+    masked,
+    shortened,
+)
+from workcrib_core.logs import logger
 from workcrib_core.progress import Progress
 from workcrib_core.replies import Reply
 from workcrib_core.resources import Resource, Turn
@@ -19,8 +26,6 @@ from workcrib_core.server import Server
 from workcrib_core.settings import ALLOW_CODE_EXECUTION as CODE
 from workcrib_core.store import audit, log
 from workcrib_core.tools import Tool
-
-logger = logging.getLogger("workcrib")
 
 Receipt = Callable[[Call, Reply], None]
 
@@ -62,7 +67,7 @@ def call_tool(
         return Reply.error(str(error))
     except OSError as error:
         where = f"Cannot use {error.filename}" if error.filename else "The system refused"
-        return Reply.error(f"{where}: {error.strerror or error}.")
+        return Reply.error(masked(f"{where}: {error.strerror or error}."))
     except Exception:
         logger.exception("%s failed", name)
         return Reply.error(INTERNAL_ERROR)

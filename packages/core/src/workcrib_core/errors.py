@@ -3,9 +3,17 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_LONGEST_SECRET = 4096
+
 
 class UserError(Exception):
-    """A mistake that the caller can mend. The message names the cause, the value and the cure."""
+    """A mistake that the caller can mend. The message names the cause, the value and the cure.
+
+    Whatever shows the message gets it with its secrets masked.
+    """
+
+    def __str__(self) -> str:
+        return masked(str(self.args[0])) if self.args else ""
 
 
 class NotFoundError(UserError):
@@ -17,10 +25,7 @@ class RefusedError(UserError):
 
     def __init__(self, message: str, rule: str) -> None:
         super().__init__(message, rule)
-        self.message, self.rule = message, rule
-
-    def __str__(self) -> str:
-        return self.message
+        self.rule = rule
 
 
 class TimeLimitError(UserError):
@@ -47,7 +52,19 @@ def listed(values: Iterable[object], conjunction: str = "and", most: int = 20) -
 
 
 def shortened(text: str, most: int = 80) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+    """At most `most` characters. A text is masked before it is cut, since the first half of a
+    secret no longer looks like one."""
+    if len(text) <= most:
+        return text
+    head = masked(text[: most + _LONGEST_SECRET])
+    whole = len(head) <= most and len(text) <= most + _LONGEST_SECRET
+    return head if whole else head[: most - 1] + "…"
+
+
+def masked(text: str) -> str:
+    from workcrib_core.secrets import redact  # listing tools has no need of RE2
+
+    return redact(text)
 
 
 def counted(count: float, noun: str, plural: str | None = None) -> str:

@@ -1,11 +1,14 @@
 """The base of results, events and nested arguments, and the results that several servers share."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
+from workcrib_core.errors import masked
+
 Severity = Literal["info", "low", "medium", "high", "critical"]
+Quoting = Annotated[str, AfterValidator(masked)]  # a text that quotes a file
 
 
 def _is_none(value: object) -> bool:
@@ -62,6 +65,6 @@ class Imported(Model):
     updated: int
     unchanged: int
     skipped: int
-    ignored_columns: list[str]
+    ignored_columns: list[Quoting]
     dry_run: bool
-    notes: list[str] | None = None
+    notes: list[Quoting] | None = None

@@ -1,7 +1,6 @@
 """Our servers as the SDK's low-level `Server`, for both protocol eras and any transport."""
 
 import base64
-import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
@@ -17,6 +16,7 @@ from mcp.server.context import ServerRequestContext
 from workcrib_core import __version__, access, dispatch, listings
 from workcrib_core.context import Context
 from workcrib_core.errors import CancelledError, UserError
+from workcrib_core.logs import logger
 from workcrib_core.progress import Progress
 from workcrib_core.replies import Reply
 from workcrib_core.server import Server
@@ -27,8 +27,6 @@ ContextOf = Callable[[Request], Awaitable[Context]]
 Result = TypeVar("Result")
 
 BACKGROUND_SECONDS = 1
-
-logger = logging.getLogger("workcrib")
 
 
 def adapt(

@@ -1,19 +1,17 @@
 """The installed servers: whatever the entry-point group `workcrib.servers` names."""
 
-import logging
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING, Any
 
 from workcrib_core.context import Context
 from workcrib_core.errors import NotFoundError, did_you_mean, listed, shortened
+from workcrib_core.logs import logger
 from workcrib_core.settings import CORE_SETTINGS, Setting
 
 if TYPE_CHECKING:
     from workcrib_core.server import Server
     from workcrib_core.tools import Tool
-
-logger = logging.getLogger("workcrib")
 
 
 @cache

@@ -1,11 +1,14 @@
 """What a call gives back. The text and the data come from one payload, and each is complete."""
 
+import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, islice, takewhile
 from typing import Any
 
-from pydantic_core import to_json
+from pydantic import BaseModel
+from pydantic_core import PydanticSerializationError, to_json, to_jsonable_python
 
 from workcrib_core.errors import UserError
 
@@ -13,6 +16,7 @@ TEXT_LIMIT = 8_000  # bytes; hosts begin to cut at 8 KB
 WHOLE_LIMIT = 64_000  # for a whole that was asked for, such as a generated file
 
 _WORTH_CUTTING = 200
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,26 @@ class Reply:
         return cls(message.encode(errors="replace")[:4000].decode(errors="ignore"), is_error=True)
 
 
+def as_data(result: BaseModel) -> dict[str, Any]:
+    data: dict[str, Any] = json.loads(_encoded(result))
+    return data
+
+
+def _encoded(value: object) -> bytes:
+    try:
+        return to_json(value)
+    except PydanticSerializationError:
+        return well_formed(json.dumps(to_jsonable_python(value), ensure_ascii=False)).encode()
+
+
+def well_formed(text: str) -> str:
+    """With U+FFFD for half a surrogate pair, which comes from a file's name that is not UTF-8, or
+    from a JSON escape, and which nothing can encode."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
 def size(value: object) -> int:
-    return len(to_json(value))
+    return len(_encoded(value))
 
 
 def check_whole(data: dict[str, Any], more: str) -> None:

@@ -82,8 +82,8 @@ class Resource(_Readable):
     def read(self, call: Call, given: Mapping[str, str]) -> str:
         content: Model | str = self._run(call, given)
         if isinstance(content, str):
-            return content
-        data = content.model_dump(mode="json")
+            return replies.well_formed(content)
+        data = replies.as_data(content)
         replies.fit(data, None, "This server's tools give the rest.", replies.WHOLE_LIMIT)
         return to_json(data).decode()
 

@@ -145,7 +145,7 @@ class Tool:
         if isinstance(result, Reply):
             return result
 
-        data = result.model_dump(mode="json")
+        data = replies.as_data(result)
         if self.traits.get("project"):
             data = {"projectName": call.project.name} | data
         more = self.traits.get("more") or (

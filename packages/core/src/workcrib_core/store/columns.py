@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from workcrib_core.replies import well_formed
+
 Item = TypeVar("Item")
 Row = sa.Row[*tuple[Any, ...]]
 Query = sa.Select[*tuple[Any, ...]]
@@ -18,7 +20,7 @@ class Text(sa.TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
-        return value and value.replace("\0", "\ufffd")
+        return value and well_formed(value).replace("\0", "\ufffd")
 
 
 class Instant(sa.TypeDecorator[datetime]):

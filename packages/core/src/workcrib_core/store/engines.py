@@ -41,6 +41,7 @@ class Store:
         self.owners = owners
         self.path = location if isinstance(location, Path) else None
         self.ready = False
+        self._file: tuple[int, int] | None = None
         self._migrating = threading.Lock()
         if isinstance(location, Path):
             self.name = str(location)
@@ -57,6 +58,10 @@ class Store:
     def transaction(self, *, writes: bool) -> Iterator[sa.Connection]:
         """A read sees one snapshot. A write has the store to itself until it commits."""
         with self._explained():
+            if self.path and self._file != (file := _identity(self.path)):
+                # Open connections would go on writing to a file that was set aside or deleted.
+                self.close()
+                self._file = file
             if not self.ready:
                 self._migrate()
             with (self.writer if writes else self.reader).connect() as db:
@@ -88,6 +93,7 @@ class Store:
             if self.path and not self.path.exists():
                 self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 self.path.touch(mode=0o600)
+                self._file = _identity(self.path)
             with self.reader.connect() as db:
                 self.ready = not migrations.due(versions(db), self.owners)
             if self.ready:
@@ -130,6 +136,14 @@ class Store:
             raise UserError(f"Cannot use the store ({self.name}): {reason}. {cure}") from None
 
 
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_dev, status.st_ino
+
+
 def _sqlite(path: Path, writes: bool) -> sa.Engine:
     def connect() -> sqlite3.Connection:
         # With no isolation level the driver begins nothing by itself, which `_begin` relies on.
@@ -165,7 +179,7 @@ def _postgresql(address: str) -> sa.Engine:
     except (sa.exc.ArgumentError, ValueError):
         url = None
     if not url or url.get_backend_name() not in ("postgres", "postgresql"):
-        raise UserError("database_url must look like postgresql://user:password@host/database.")
+        raise UserError("database_url must look like postgresql://user@host/database.")
     return sa.create_engine(
         url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query}),
         pool_pre_ping=True,

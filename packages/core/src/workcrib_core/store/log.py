@@ -1,6 +1,5 @@
 """The event log, and the reactions that follow it."""
 
-import logging
 from collections.abc import Sequence
 from copy import copy
 from functools import cache
@@ -11,6 +10,7 @@ import sqlalchemy as sa
 from workcrib_core import registry
 from workcrib_core.errors import UserError, shortened
 from workcrib_core.events import Event
+from workcrib_core.logs import logger
 from workcrib_core.store import projects
 from workcrib_core.store.columns import insert_many, upsert
 from workcrib_core.store.tables import cursors, events
@@ -18,8 +18,6 @@ from workcrib_core.store.tables import cursors, events
 if TYPE_CHECKING:
     from workcrib_core.call import Call
     from workcrib_core.server import Server
-
-logger = logging.getLogger("workcrib")
 
 
 def append(call: "Call", happened: Sequence[Event]) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workcrib_core.errors import UserError, listed
 from workcrib_core.files import Files
-from workcrib_core.replies import TEXT_LIMIT
+from workcrib_core.replies import TEXT_LIMIT, size
 from workcrib_environments.compose import checks, ports
 from workcrib_environments.compose.environment import EnvFiles
 from workcrib_environments.compose.loading import Loader
@@ -57,7 +57,7 @@ def summarize(
             _detailed(*pair, env_files) for pair in zip(result.services, chosen, strict=True)
         ]
         whole = result.model_copy(update={"services": detailed})
-        if len(chosen) <= 1 or len(whole.model_dump_json().encode()) <= TEXT_LIMIT:
+        if len(chosen) <= 1 or size(whole) <= TEXT_LIMIT:
             return whole
     result.notes = [*notes, "Give filter to see a service's environment, volumes and networks."]
     return result

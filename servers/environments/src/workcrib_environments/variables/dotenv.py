@@ -102,10 +102,10 @@ def parse(text: str, outer: Mapping[str, Defined] | None = None) -> EnvFile:
 def _is_stray(entry: Entry) -> bool:
     if entry.written is None and not re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)*", entry.name):
         return True
+    if redact(entry.name) != entry.name:
+        return True
     # Base64 ends in `=`, so a pasted key reads as a name with no value.
-    return entry.written in (None, "", "=") and (
-        (looks_random(entry.name) and "_" not in entry.name) or redact(entry.name) != entry.name
-    )
+    return entry.written in (None, "", "=") and looks_random(entry.name) and "_" not in entry.name
 
 
 def _entries(text: str) -> Iterator[Entry | Problem]:

@@ -7,9 +7,9 @@ Both take time in proportion to the text, whatever it holds, so they set no limi
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from workcrib_formats.secrets.assignments import is_secret_name
-from workcrib_formats.secrets.scan import candidates
-from workcrib_formats.secrets.values import MASK, Candidate
+from workcrib_core.secrets.assignments import is_secret_name
+from workcrib_core.secrets.scan import candidates
+from workcrib_core.secrets.values import MASK, Candidate
 
 __all__ = ["MASK", "Secret", "find", "is_secret_name", "redact"]
 

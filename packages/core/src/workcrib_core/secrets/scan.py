@@ -7,8 +7,8 @@ from typing import Any
 
 import re2  # type: ignore[import-untyped]
 
-from workcrib_formats.secrets import assignments, patterns, values
-from workcrib_formats.secrets.values import Candidate
+from workcrib_core.secrets import assignments, patterns, values
+from workcrib_core.secrets.values import Candidate
 
 _Reader = Callable[[str, Any], tuple[Candidate | None, int]]
 

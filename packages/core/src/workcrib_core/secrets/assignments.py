@@ -2,9 +2,9 @@
 
 import re
 
-from workcrib_formats.secrets import values
-from workcrib_formats.secrets.patterns import SECRET_NAME
-from workcrib_formats.secrets.values import Candidate
+from workcrib_core.secrets import values
+from workcrib_core.secrets.patterns import SECRET_NAME
+from workcrib_core.secrets.values import Candidate
 
 # RE2 finds the name and its separator. The value is then read in place, without backtracking.
 PATTERN = (
