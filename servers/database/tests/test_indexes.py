@@ -151,3 +151,9 @@ def test_a_role_without_temporary_tables_is_told_that_queries_were_not_analysed(
     found = superuser.call("suggest-indexes", queries=queries)
     assert targets(found["items"]) == ["t (up)"]
     assert "not analysed: permission denied" in found["notes"][0]
+
+
+def test_a_query_on_a_view_says_what_was_not_looked_into(db):
+    db.run("CREATE TABLE jobs (owner INTEGER); CREATE VIEW mine AS SELECT * FROM jobs")
+    found = db.call("suggest-indexes", queries=["SELECT * FROM mine WHERE owner = 1"])
+    assert "views are not looked into" in found["notes"][0]

@@ -65,7 +65,7 @@ class _Advisor:
             t.name: t for query in queries.values() for t in query.tables if can_be_indexed(t)
         }
         try:
-            with self.db.trial(tables.values()) as trial:
+            with self.db.trial(tables.values(), " ".join(given)) as trial:
                 for number, query in queries.items():
                     self._try(trial, number, query)
         except NoTrialError as error:

@@ -1,7 +1,8 @@
 """A schema as a Mermaid entity-relationship diagram."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from workcrib_core.replies import size
 from workcrib_database.models import Detail, Diagram
@@ -30,24 +31,25 @@ def draw(tables: Sequence[Table], detail: Detail | None) -> Diagram:
 
 
 def _box(table: Table, detail: Detail) -> Iterator[str]:
-    marks: dict[str, Collection[str | None]] = {
-        "PK": set(table.primary_key),
-        "FK": {name for key in table.foreign_keys for name in key.columns},
-        "UK": {next(iter(key)) for key in _unique_keys(table)[1:] if len(key) == 1},
-    }
-    lines = []
-    for column in table.columns if detail != "none" else ():
-        keys = ", ".join(mark for mark, names in marks.items() if column.name in names)
-        if keys or detail == "all":
-            name = _word(column.name)
-            real = _text(column.name) if name != column.name else ""
-            lines.append(
-                " ".join(filter(None, [_word(column.declared or "any"), name, keys, real]))
-            )
+    lines = list(_attributes(table, detail)) if detail != "none" else []
     yield f"  {_text(table.name)}" + " {" * bool(lines)
     if lines:
         yield from (f"    {line}" for line in lines)
         yield "  }"
+
+
+def _attributes(table: Table, detail: Detail) -> Iterator[str]:
+    marks: dict[str | None, str] = dict.fromkeys(table.primary_key, " PK")
+    foreign = {name for key in table.foreign_keys for name in key.columns}
+    unique = {name for key in _unique_keys(table)[1:] if len(key) == 1 for name in key}
+    for mark, names in (("FK", foreign), ("UK", unique)):
+        for name in names:
+            marks[name] = f"{marks[name]}, {mark}" if name in marks else f" {mark}"
+    for column in table.columns:
+        if detail == "all" or column.name in marks:
+            word = _word(column.name)
+            real = "" if word == column.name else f" {_text(column.name)}"
+            yield f"{_word(column.declared or 'any')} {word}{marks.get(column.name, '')}{real}"
 
 
 def _unique_keys(table: Table) -> list[set[str | None]]:
@@ -69,6 +71,7 @@ def _link(table: Table, key: ForeignKey) -> str:
     return f"  {_text(key.table)} {line} {_text(table.name)} : {_text(', '.join(key.columns))}"
 
 
+@lru_cache(maxsize=4096)
 def _word(text: str) -> str:
     """A type or a column's name in the few characters that Mermaid takes unquoted."""
     word = re.sub(r"[^\w()\[\]-]|[^\x00-\x7f\xc0-\uffff]", "_", re.sub(r",\s*", "-", text))
@@ -76,6 +79,7 @@ def _word(text: str) -> str:
     return f"_{word}" if is_taken else word
 
 
+@lru_cache(maxsize=4096)
 def _text(text: str) -> str:
     """In quotes, with an entity code for whatever Mermaid could take for syntax or markup."""
     odd = r"[^\w .,-]|(?<=direction) |(?<!\w)_|(?<=_)_"

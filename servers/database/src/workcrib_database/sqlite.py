@@ -88,8 +88,8 @@ class SQLite:
         self.connection, self.db, self.seconds = connection, db, seconds
 
     @cached_property
-    def _statements(self) -> tuple[tuple[str, str], ...]:
-        made = "SELECT type, sql FROM sqlite_master WHERE sql NOT NULL ORDER BY rowid"
+    def _statements(self) -> tuple[tuple[str, str, str], ...]:
+        made = "SELECT type, tbl_name, sql FROM sqlite_master WHERE sql NOT NULL ORDER BY rowid"
         return tuple(self.db.execute(made))
 
     @cached_property
@@ -143,17 +143,16 @@ class SQLite:
         return _plan(self.db, sql)
 
     @contextmanager
-    def trial(self, tables: Iterable[Table]) -> Iterator["_Copy"]:
-        """The whole schema and its statistics in memory, without any rows."""
+    def trial(self, tables: Iterable[Table], sql: str) -> Iterator["_Copy"]:
+        """The schema and its statistics in memory, without any rows."""
         with closing(
             sqlite3.connect(":memory:", isolation_level=None, cached_statements=0)
         ) as copy:
             copy.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
             _guard(copy, self.seconds)
-            for kind, sql in self._statements:
-                if kind != "trigger" and sql.startswith("CREATE "):
-                    with suppress(sqlite3.Error):  # SQLite's own tables, or a module that is absent
-                        copy.execute(sql)
+            for statement in self._needed_by(sql):
+                with suppress(sqlite3.Error):  # SQLite's own tables, or a module that is absent
+                    copy.execute(statement)
             copied = {name for (name,) in copy.execute("SELECT name FROM sqlite_master")}
             if lost := [table.name for table in tables if table.name not in copied]:
                 raise NoTrialError(f"{lost[0]} needs a function or collation of its application")
@@ -163,6 +162,14 @@ class SQLite:
                 copy.executemany("INSERT INTO sqlite_stat1 VALUES (?, ?, ?)", statistics)
                 copy.execute("ANALYZE sqlite_master")
             yield _Copy(copy, self.seconds)
+
+    def _needed_by(self, sql: str) -> list[str]:
+        """What makes each table that the text may name, or every table if it may name a view."""
+        text = sql.lower()
+        made = [each for each in self._statements if each[0] != "trigger"]
+        named = [each for each in made if each[1].lower() in text or not each[1].isidentifier()]
+        needed = made if any(kind == "view" for kind, *_ in named) else named
+        return [statement for *_, statement in needed if statement.startswith("CREATE ")]
 
     def creation(self, name: str, table: Table, keys: Sequence[str]) -> str:
         return f"CREATE INDEX {self.quoted(name)} ON {self.address(table)} ({', '.join(keys)});"

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ from workcrib_formats.databases.schema import (
     refuse_store,
 )
 
-_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+_MARKED = f"SELECT name FROM sqlite_master WHERE rootpage > 0 AND name IN {tuple(STORE_MARKS)}"
 _COLUMNS = "SELECT name FROM pragma_table_info(?)"
 _TOKEN = re.compile(
     r"""--[^\n]*|/\*.*?\*/|(?:'[^']*')+|(?:"[^"]*")+|(?:`[^`]*`)+|\[[^]]*]|[\w$]+|\S""", re.DOTALL
@@ -42,15 +43,8 @@ def open_sqlite(files: Files, given: str | Path) -> Iterator[sa.Connection]:
     A missing file is refused, and so is Workcrib's own store.
     """
     path = files.file(given)
-
-    def connect() -> sqlite3.Connection:
-        db = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
-        db.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # stops VACUUM INTO as well
-        db.text_factory = lambda data: data.decode(errors="replace")
-        return db
-
     try:
-        db = sa.create_engine("sqlite://", creator=connect, poolclass=sa.NullPool).connect()
+        db = _engine(path).connect()
     except sa.exc.DBAPIError as error:
         raise _unreadable(path, error) from None
     with db:
@@ -58,13 +52,23 @@ def open_sqlite(files: Files, given: str | Path) -> Iterator[sa.Connection]:
             db.exec_driver_sql("PRAGMA query_only = ON")
             refuse_store(
                 (table, column)
-                for table in db.exec_driver_sql(_TABLES).scalars().all()
-                if table in STORE_MARKS
+                for table in db.exec_driver_sql(_MARKED).scalars().all()
                 for column in db.exec_driver_sql(_COLUMNS, (table,)).scalars().all()
             )
         except sa.exc.DBAPIError as error:
             raise _unreadable(path, error) from None
         yield db
+
+
+@lru_cache(maxsize=16)
+def _engine(path: Path) -> sa.Engine:
+    def connect() -> sqlite3.Connection:
+        db = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
+        db.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # stops VACUUM INTO as well
+        db.text_factory = lambda data: data.decode(errors="replace")
+        return db
+
+    return sa.create_engine("sqlite://", creator=connect, poolclass=sa.NullPool)
 
 
 def _unreadable(path: Path, error: sa.exc.DBAPIError) -> UserError:

@@ -168,7 +168,7 @@ class PostgreSQL:
     def plan(self, sql: str) -> list[str]:
         return self.session.explain(sql)
 
-    def trial(self, tables: Iterable[Table]) -> AbstractContextManager[Trial]:
+    def trial(self, tables: Iterable[Table], sql: str) -> AbstractContextManager[Trial]:
         from workcrib_database.postgresql import trial  # only this needs sqlglot
 
         return trial.sampled(self.session, [(table, self._place(table)) for table in tables])
