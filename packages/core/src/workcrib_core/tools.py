@@ -103,7 +103,10 @@ class Tool:
 
     def only_reads(self, arguments: Mapping[str, Any]) -> bool:
         """True as well for a reading tool that could write a file and is not asked to."""
-        return not self.writes and all(arguments.get(name) is None for name in self.output_paths)
+        return not self.writes and all(
+            arguments.get(name) is None and name not in self.arguments.schema.get("required", ())
+            for name in self.output_paths
+        )
 
     @cached_property
     def definition(self) -> dict[str, Any]:
