@@ -92,6 +92,7 @@ def call_read_tool(call: Call, tool: Name, arguments: dict[str, Any] | None = No
     """
     found = registry.tool(tool, call.context)
     if not _only_reads(found, arguments or {}):
+        dispatch.admit(call.context, found, arguments or {})  # or the advice would lead nowhere
         message = f"This call of {tool} does not only read. Use call-write-tool."
         raise RefusedError(message, f"{found.name} does not only read")
     return _forward(call, found, arguments or {})
