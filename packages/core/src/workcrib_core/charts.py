@@ -11,6 +11,8 @@ from matplotlib.figure import Figure
 INK, MUTED, FAINT = "#1f2933", "#7b8794", "#eef1f4"
 BLUE, ORANGE, RED = "#2563eb", "#d97706", "#dc2626"
 
+_FIRST_DAY = float(date2num(date.min))  # type: ignore[no-untyped-call]
+
 
 def start(title: str, subtitle: str, unit: str) -> Axes:
     figure = Figure(figsize=(9, 4.8), dpi=100)
@@ -29,7 +31,7 @@ def start(title: str, subtitle: str, unit: str) -> Axes:
 
 def position(day: date) -> float:
     """Where a day lies on an axis that `label_days` labels."""
-    return float(date2num(day))  # type: ignore[no-untyped-call]
+    return _FIRST_DAY + day.toordinal() - 1
 
 
 def label_days(axes: Axes) -> None:

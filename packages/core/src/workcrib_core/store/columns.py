@@ -57,8 +57,29 @@ def insert(db: sa.Connection, table: sa.Table, /, **values: Any) -> int:
 
 
 def insert_many(db: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:
-    if rows:
-        db.execute(table.insert(), rows)
+    """Insert rows that all give the same columns.
+
+    Imports hold the write lock meanwhile, and SQLAlchemy takes longer to prepare values row by row
+    than the database takes to store them. So they are prepared here, by column.
+    """
+    if not rows:
+        return
+    names = [name for name in rows[0] if name in table.c]
+    quote = db.dialect.identifier_preparer.quote
+    marks = ", ".join(["?" if db.dialect.name == "sqlite" else "%s"] * len(names))
+    statement = f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, names))}) VALUES ({marks})"
+    for some in batches(rows):
+        columns = (_prepared(db, table.c[name], [row[name] for row in some]) for name in names)
+        db.exec_driver_sql(statement, list(zip(*columns, strict=True)))
+
+
+def _prepared(db: sa.Connection, column: sa.Column[Any], values: list[Any]) -> list[Any]:
+    """The values as the driver takes them. An object that many rows share is converted once."""
+    if not (convert := column.type.dialect_impl(db.dialect).bind_processor(db.dialect)):
+        return values
+    distinct = {id(value): value for value in values}
+    converted = {key: convert(value) for key, value in distinct.items()}
+    return [converted[id(value)] for value in values]
 
 
 def upsert(
