@@ -11,7 +11,7 @@ from workcrib_core.secrets.assignments import is_secret_name
 from workcrib_core.secrets.scan import candidates
 from workcrib_core.secrets.values import MASK, Candidate
 
-__all__ = ["MASK", "Secret", "find", "is_secret_name", "redact"]
+__all__ = ["MASK", "Secret", "find", "is_secret_name", "redact", "redact_prose"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,17 @@ def redact(text: str) -> str:
 
     Redact before you cut or split a text: a piece of a token or of a key block looks like nothing.
     """
-    if not (found := candidates(text)):
+    return _masked(text, candidates(text))
+
+
+def redact_prose(text: str) -> str:
+    """`text` with a mask over what `find` finds, for words that are kept: `Password: allow paste`
+    is a story's title."""
+    return _masked(text, [each for each in candidates(text) if each.certain])
+
+
+def _masked(text: str, found: list[Candidate]) -> str:
+    if not found:
         return text
     parts, done = [], 0
     for secret in _merged(found):
