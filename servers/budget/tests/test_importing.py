@@ -224,3 +224,9 @@ def test_times_in_a_clock_change_are_settled_by_the_duration_or_pointed_out(read
 def test_a_broken_row_is_named(read, row, words):
     with pytest.raises(UserError, match=words):
         read(TOGGL + "Ana,Shop,,2025-10-01,07:00,1:00\n" + row)
+
+
+def test_a_description_that_only_speaks_of_passwords_is_kept_whole(crib):
+    rows = "User,Description,Start date,Start time,Duration\nAda,Password: reset flow,2025-03-20"
+    crib.call("import-timesheet", filePath=crib.write("a.csv", f"{rows},9:00,1:00:00"))
+    assert crib.items("get-timesheet")[0]["description"] == "Password: reset flow"

@@ -119,3 +119,29 @@ def test_records_go_to_the_files_projects_or_where_they_went_before(crib):
     load(crib, header + "W-1,C,To Do,Wiki,\n", projectName="Shop")
     assert load(crib, header + "W-1,C,To Do,Wiki,\nW-2,D,To Do,Wiki,\n") == (1, 0, 1)
     assert crib.call("get-backlog", projectName="Shop")["total"] == 2
+
+
+def test_a_sprint_without_dates_keeps_its_place_after_one_that_got_them(crib):
+    load(crib, CARRIED)
+    crib.call("update-sprint", sprintId=1, startDate="2025-03-03", endDate="2025-03-14")
+    assert [each["name"] for each in crib.call("calculate-velocity")["sprints"]] == list(DATES)
+
+
+def test_the_burndown_says_when_a_finish_has_no_time_until_it_is_given(crib):
+    load(crib, CARRIED.replace("12/Mar/25 3:05 PM", ""))
+    crib.call("update-sprint", sprintId=1, startDate="2025-03-03", endDate="2025-03-14")
+    assert "1 story was done" in crib.call("generate-burndown", sprintId=1)["notes"][-1]
+    crib.call("update-story", storyIds=[1], status="done", at="2025-03-04")
+    days = crib.call("generate-burndown", sprintId=1)["days"]
+    assert [day["remaining"] for day in days[:2]] == [16, 13]
+
+
+def test_a_secret_in_an_export_is_neither_stored_nor_quoted(crib):
+    secret = "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dE3fG5"
+    token, header = "gh" + "p_" + secret, "Issue key,Summary,Description,Status,Story Points\n"
+    name = crib.write("a.csv", f"{header}K-1,Token: rotate the old {token},It is {token},{token},1")
+    said = [crib.call("import-backlog", filePath=name), crib.call("get-story", storyId=1)]
+    for text in (f"{header}K-1,A,,Done,{'x' * 60} {token}", f"TOKEN={token}"):
+        said.append(crib.error("import-backlog", filePath=crib.write("a.csv", text)))
+    assert said[1]["title"].startswith("Token: rotate the old ")
+    assert secret[:10] not in str(said)

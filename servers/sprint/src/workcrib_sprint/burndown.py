@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from workcrib_core import Call, UserError
 from workcrib_core.days import each_day
+from workcrib_core.errors import counted
 from workcrib_sprint import history, sprints
 from workcrib_sprint.models import Burndown, BurndownDay
 from workcrib_sprint.standing import Stay
@@ -50,6 +51,12 @@ def of(call: Call, sprint_id: int | None) -> Burndown:
     if figures.committed_points is None:
         notes.append(
             "The imported file does not say when stories joined, so scope is the final one."
+        )
+    finishes = (stay.timeline.finish(ends[-1]) for stay in stays if stay.is_done(ends[-1]))
+    if undated := sum(finish.timing == "unknown" for finish in finishes if finish):
+        notes.append(
+            f"The imported file does not say when {counted(undated, 'story was', 'stories were')} "
+            "done, so the line falls on the wrong day. update-story with `at` sets the time."
         )
     if figures.story_count and not figures.total_points:
         notes.append("No story in this sprint has points, so there is nothing to burn down.")

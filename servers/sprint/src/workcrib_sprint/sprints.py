@@ -1,6 +1,7 @@
 """Finding and describing sprints."""
 
 from collections.abc import Sequence
+from datetime import date, datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,16 +14,19 @@ from workcrib_sprint.tables import sprints, standings, stories
 
 _BY_ID = sa.select(sprints).where(sprints.c.id == sa.bindparam("id"))
 _OF_PROJECT = (
-    sa.select(sprints)
-    .where(sprints.c.project_id == sa.bindparam("project"))
-    .order_by(sprints.c.start_date.nulls_first(), sprints.c.id)
+    sa.select(sprints).where(sprints.c.project_id == sa.bindparam("project")).order_by(sprints.c.id)
 )
 
 
 def every(call: Call, *, archived: bool = False) -> list[Row]:
-    """The project's sprints, oldest first."""
-    rows = call.db.execute(_OF_PROJECT, {"project": call.project.id})
-    return [row for row in rows if row.archived == archived]
+    """The project's sprints, oldest first. One without dates keeps its place in its import."""
+    rows = call.db.execute(_OF_PROJECT, {"project": call.project.id}).all()
+    latest: dict[datetime, date] = {}
+    starts = {}
+    for row in rows:
+        starts[row.id] = row.start_date or latest.get(row.entered_at, date.min)
+        latest[row.entered_at] = starts[row.id]
+    return sorted((row for row in rows if row.archived == archived), key=lambda row: starts[row.id])
 
 
 def ids(call: Call) -> list[int]:

@@ -16,7 +16,7 @@ from workcrib_core import UserError
 from workcrib_core.errors import listed, shortened
 from workcrib_formats.dates import DateOrder
 from workcrib_formats.numbers import read_numbers
-from workcrib_formats.secrets import redact
+from workcrib_formats.secrets import redact, redact_prose
 from workcrib_formats.tables import Column, Table, folded, read_table
 
 _YEARS = range(1970, 2200)
@@ -64,7 +64,8 @@ def _read(table: Table, zone: ZoneInfo, order: DateOrder | None) -> Export:
         columns[field] = Column(table.headers.get(field, field), values, numbers)
     timings = times.read(columns, zone, order)
 
-    safe, name = cache(redact), cache(lambda text: " ".join(redact(text).split()))
+    safe = cache(redact_prose)
+    name = cache(lambda text: " ".join(safe(text).split()))
     meaning = cache(lambda word: YES_NO.get(folded(word)))
     texts = ("user", "first_name", "last_name", "email", "project", "task", "description")
     lines = [

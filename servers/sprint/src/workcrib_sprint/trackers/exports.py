@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from workcrib_core.errors import UserError
 from workcrib_formats.dates import DateOrder
 from workcrib_formats.numbers import DecimalMark
+from workcrib_formats.secrets import redact, redact_prose
 from workcrib_formats.tables import parse_table, read_export_text
 from workcrib_sprint.trackers import azure, documents, github, jira, linear, trello
 from workcrib_sprint.trackers.records import Export, Record, Status
@@ -35,9 +37,10 @@ def read(
     records = _distinct(export.records)
     return replace(
         export,
-        records=records,
+        records=_without_secrets(records),
+        ignored_columns=[*map(redact, export.ignored_columns)],
         skipped=export.skipped + len(export.records) - len(records),
-        notes=[*statuses.notes(), *export.notes],
+        notes=[redact(note) for note in (*statuses.notes(), *export.notes)],
     )
 
 
@@ -51,6 +54,23 @@ def _read_json(items: list[object], statuses: Statuses) -> Export:
         "This JSON is neither a list of GitHub issues nor one Trello board with its lists and "
         "cards. From Jira, Linear and Azure DevOps, export CSV."
     )
+
+
+def _without_secrets(records: list[Record]) -> list[Record]:
+    """People paste tokens into tickets, and what is stored here is shown to a model."""
+    safe = cache(redact_prose)
+    return [
+        replace(
+            each,
+            title=safe(each.title),
+            description=safe(each.description),
+            source_status=safe(each.source_status),
+            labels=tuple(map(safe, each.labels)),
+            acceptance_criteria=tuple(map(safe, each.acceptance_criteria)),
+            checklist=tuple((safe(title), done) for title, done in each.checklist),
+        )
+        for each in records
+    ]
 
 
 def _distinct(records: list[Record]) -> list[Record]:
