@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from ast_grep_py import SgNode
 
+from workcrib_diff_analysis import origins
 from workcrib_diff_analysis.syntax import FUNCTIONS, HOLE, Tree, arguments, callee, receiver
 from workcrib_formats.source.trees import children_of, field_text
 
@@ -24,6 +25,10 @@ _LIST = re.compile(
     r"|: (?:[lL]ist\b|\w+\[\])|^(?:final )?(?:Array)?List<|\.(?:map|filter)\(",
     re.DOTALL,
 )
+_COMPARED = re.compile(rf"(?i)(?:[=<>]|\blike|\bin ?\()\s*['\"]?%?{HOLE}(?!\.)")
+_NAMES = {"identifier", "attribute", "member_expression", "selector_expression", "field_access"}
+_CARRIERS = {"string", "interpolation", "template_string", "template_substitution", "tuple"}
+_PASSWORD = re.compile(r"(?i)(?:^|\.)(?:(?:new|old|raw|plain|user|db)_?)?passw(?:or)?d$")
 
 
 def _loops(tree: Tree, node: SgNode, *, endless: bool = False) -> Iterator[tuple[SgNode, str]]:
@@ -79,10 +84,28 @@ def put_together(tree: Tree, call: SgNode) -> bool:
     return any(HOLE in text and text.strip(HOLE) for text in texts)
 
 
+def condition_built(tree: Tree, call: SgNode) -> bool:
+    """The call's first argument compares something with a value that is written into it."""
+    texts = [tree.rendered(tree.value(each)) for each in arguments(call)[:1]]
+    return any(map(_COMPARED.search, texts))
+
+
 def last_not_fixed(tree: Tree, node: SgNode) -> bool:
     """The call's last argument, or the value assigned, is not a constant."""
     values = arguments(node)[-1:] or [node.field("right") or node.field("value") or node]
     return HOLE in tree.rendered(values[0])
+
+
+def logs_password(tree: Tree, call: SgNode) -> bool:
+    """A password itself is among the values, not a function of it such as its length."""
+    waiting = arguments(call)
+    while waiting:
+        node = waiting.pop()
+        if node.kind() in _NAMES and _PASSWORD.search(node.text()):
+            return True
+        if node.kind() in _CARRIERS or field_text(node, "operator") in ("+", "%"):
+            waiting += children_of(node)
+    return False
 
 
 def on_list(tree: Tree, node: SgNode) -> bool:
@@ -136,6 +159,8 @@ CONDITIONS: dict[str, Callable[[Tree, SgNode], bool]] = {
     check.__name__: check
     for check in (
         *(in_loop, per_item, in_turn, in_async, not_fixed, put_together, last_not_fixed),
-        *(on_list, same_each_turn, joins_loops, on_string),
+        *(origins.requested, origins.first_requested),
+        *(origins.address_requested, origins.html_requested),
+        *(logs_password, condition_built, on_list, same_each_turn, joins_loops, on_string),
     )
 }

@@ -20,9 +20,10 @@ from workcrib_diff_analysis.subjects import Piece, Subject
 _OPTIONS = ["--isolated", "--no-cache", "--ignore-noqa", "--exit-zero", "--no-respect-gitignore"]
 _FORM = ["--target-version=py314", "--output-format=json"]
 # Ruff knows `pickle.loads` only after `import pickle`, which a hunk seldom shows.
-_MODULE = re.compile(
-    r"(?<![\w.])(os|subprocess|pickle|marshal|shelve|dill|yaml|hashlib|ssl|tempfile|requests|httpx"
-    r"|time|urllib|i?pdb|jinja2|paramiko|asyncio|logging|datetime)\."
+_MODULES = (
+    *("os", "subprocess", "pickle", "marshal", "shelve", "dill", "yaml", "hashlib", "ssl"),
+    *("tempfile", "requests", "httpx", "time", "urllib", "pdb", "ipdb", "jinja2", "paramiko"),
+    *("asyncio", "logging", "datetime"),
 )
 _program = cache(find_ruff_bin)
 
@@ -72,6 +73,10 @@ def hits(
 
 
 def _missing_imports(text: str) -> str:
-    imported = set(re.findall(r"\w+", " ".join(re.findall(r"\bimport [^\n]*", text))))
-    missing = sorted(set(_MODULE.findall(text)) - imported)
+    imported = set(re.findall(r"\w+", " ".join(re.findall(r"import [^\n]*", text))))
+    missing = [
+        name
+        for name in _MODULES
+        if name not in imported and f"{name}." in text and re.search(rf"(?<![\w.]){name}\.", text)
+    ]
     return f"import {', '.join(missing)}" if missing else ""

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import PurePath
 from typing import NamedTuple, Self
 
@@ -73,7 +74,7 @@ class Subject:
         if text is None:
             blocks = [Block(h.new_start, _plain(h.new_lines()), h.section) for h in file.hunks]
         else:
-            blocks = [Block(1, _plain(text.split("\n")))]
+            blocks = [Block(1, text.replace("\r", " ").split("\n"))]
         changed = sorted(number for number, _ in file.added())
         is_part = text is None and (file.status != "added" or len(blocks) > 1)
         return cls(file.path, language_of(file.path), blocks, changed, is_part)
@@ -96,7 +97,7 @@ class Subject:
     def is_generated(self) -> bool:
         if self.is_chosen:
             return False
-        lengths = [len(line) for block in self.blocks for line in block.lines]
+        lengths = list(map(len, chain.from_iterable(block.lines for block in self.blocks)))
         if self.language and sum(lengths) > _MINIFIED_LINE * (len(lengths) + 5):
             return True
         top = [block.lines[:30] for block in self.blocks[:1] if block.start == 1]

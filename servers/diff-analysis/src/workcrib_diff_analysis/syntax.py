@@ -51,6 +51,7 @@ _HARMLESS_CALL = re.compile(
     r"(?:^|\.)(?:int|float|len|Number|parseInt|Itoa|\w*(?i:quote|(?<!un)escape|sanitize)\w*)$"
 )
 _MARKS = re.compile(r"""(?i)placeholder|["'],? ?(?:\?|%s),? ?["']""")  # a list of SQL parameters
+_VALIDATES = re.compile(r"(?i)(?:valid|check|ensure|assert|verify|guard)\w*$")
 _FORMAT_FUNCTIONS = {"fmt.Sprintf", "String.format"}
 _SLOT = re.compile(r"%(?:\(\w+\))?[-+#\d.]*[a-z]|\{[\w.!:]*\}")
 _PACKAGE = re.compile(r"^javax?(?:\.[a-z]+)+\.")
@@ -82,7 +83,11 @@ def arguments(call: SgNode) -> list[SgNode]:
 
 def receiver(call: SgNode) -> SgNode | None:
     function = call.field("function")
-    return function.field("object") if function else call.field("object")
+    return (
+        (function.field("object") or function.field("operand"))
+        if function
+        else call.field("object")
+    )
 
 
 class Tree:
@@ -107,11 +112,21 @@ class Tree:
         ]
 
     @cached_property
+    def checks(self) -> list[tuple[int, str]]:
+        """Where each condition of an `if` and each call that validates ends, and its text."""
+        tests = [each.field("condition") for each in find(self.root, ["if_statement"])]
+        tests += [call for call in self.calls if _VALIDATES.search(callee(call))]
+        return sorted((each.range().end.index, each.text()[:500]) for each in tests if each)
+
+    @cached_property
     def _bindings(self) -> dict[str, list[SgNode]]:
         found = defaultdict(list)
         for node in find(self.root, _BINDINGS[self.language]):
             if name := node.field("left") or node.field("name") or node.child(0):
-                found[name.text()].append(node)
+                # `const { a, b } = value` and `a, err := value` bind each of their names.
+                is_several = name.kind() in ("object_pattern", "expression_list")
+                for each in children_of(name) if is_several else [name]:
+                    found[each.text()].append(node)
         return found
 
     def binding(self, name: SgNode) -> SgNode | None:
@@ -131,8 +146,10 @@ class Tree:
         """What a variable was last given, or else the node itself."""
         bound = self.binding(node)
         value = bound and (bound.field("right") or bound.field("value"))
-        if value and value.kind() == "expression_list":
-            value = value.child(0)
+        if bound and value and value.kind() == "expression_list":
+            targets = children_of(bound.field("left")) or [node]
+            given = dict(zip(map(SgNode.text, targets), children_of(value), strict=False))
+            value = given.get(node.text())
         return value or node
 
     def functions_around(self, node: SgNode) -> Iterator[SgNode]:

@@ -268,6 +268,30 @@ rules:
       fires_on: if (admin = true) grant();
       quiet_on: if (admin == true) grant();
 
+  close-before-check:
+    title: Closing is deferred before the error is checked.
+    reason: After an error the response is nil, and the deferred call panics.
+    fix: Check the error first.
+    go:
+      hint: 'defer \w+\.Body\.Close'
+      match:
+        kind: defer_statement
+        regex: '^defer \w+\.Body\.Close\(\)$'
+        follows: {kind: short_var_declaration, regex: '^\w+, err := '}
+        precedes: {kind: if_statement, regex: '^if err != nil'}
+      fires_on: |
+        response, err := http.Get(address)
+        defer response.Body.Close()
+        if err != nil {
+            return err
+        }
+      quiet_on: |
+        response, err := http.Get(address)
+        if err != nil {
+            return err
+        }
+        defer response.Body.Close()
+
   lost-cancel:
     title: A context's cancel function is discarded.
     reason: Its timer and goroutine stay until the parent context ends.

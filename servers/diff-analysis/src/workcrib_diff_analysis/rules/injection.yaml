@@ -4,9 +4,9 @@ rules:
     title: A value is written into the text of an SQL statement.
     reason: Whoever controls the value can change the statement, and read or destroy any data.
     fix: Put a placeholder in the statement, and pass the value as a parameter.
-    hint: '(?i)\bselect\s|\binsert\s|\bupdate\s+\S+\s+set\b|\bdelete\s+from\b|(?-i:\b(WHERE|AND|OR)\s)'
+    hint: '(?i)\bselect\s|"from \w+ |\binsert\s|\bupdate\s+\S+\s+set\b|\bdelete\s+from\b|(?-i:\b(WHERE|AND|OR)\s)'
     built: >-
-      (?:(?i:^\W*(?:select\s.+?\sfrom\s+(?!(?:the|an?|this|your)\s+\w\w)\S+(?:\s+\w+)?\s+(?:where|(?:\w+\s+)?join|limit)|insert\s+(?:or\s+\w+\s+)?into\s+\S+\s*(?:\(|values)|update\s+\S+\s+set|delete\s+from\s+\S+\s+where))|^\s*(?:WITH|SELECT|WHERE|AND|OR)\s).*?(?:[=<>]\s*|(?i:\blike\s+|\bin\s*\(|\blimit\s+|\boffset\s+|\bvalues\s*\((?:[^)]*,)?\s*))(?:\\?['"]%?)?§(?!\.)
+      (?:(?i:^\W*(?:select\s.+?\sfrom\s+(?!(?:the|an?|this|your)\s+\w\w)\S+(?:\s+\w+)?\s+(?:where|(?:\w+\s+)?join|limit)|insert\s+(?:or\s+\w+\s+)?into\s+\S+\s*(?:\(|values)|update\s+\S+\s+set|delete\s+from\s+\S+\s+where))|^from [A-Z]\w*(?: \w+)? where\s|^\s*(?:WITH|SELECT|WHERE|AND|OR)\s).*?(?:[=<>]\s*|(?i:\blike\s+|\bin\s*\(|\blimit\s+|\boffset\s+|\bvalues\s*\((?:[^)]*,)?\s*))(?:\\?['"]%?)?§(?!\.)
     aliases: [S608]
     python:
       fires_on: |
@@ -29,6 +29,24 @@ rules:
         statement.executeQuery("SELECT * FROM users WHERE name = '" + name + "'");
       quiet_on: |
         connection.prepareStatement("SELECT * FROM users " + "WHERE name = ?");
+
+  query-fragment:
+    title: A value is written into a condition of a query builder.
+    reason: The builder passes the text on as SQL, so whoever controls the value can change it.
+    fix: Put a placeholder in the condition, and pass the value as a parameter.
+    when: [condition_built]
+    javascript:
+      yields_to: js-sql-injection
+      call: '\.(where|andWhere|orWhere|having|(and|or)?[wW]hereRaw|havingRaw)'
+      fires_on: |
+        query.where(`owner = '${owner}'`);
+      quiet_on: |
+        query.where(`${alias}.owner = :owner`, { owner });
+    go:
+      yields_to: go-sql-injection
+      call: '\.(Where|Or|Having)'
+      fires_on: db.Where(fmt.Sprintf("owner = '%s'", owner)).Find(&orders)
+      quiet_on: db.Where(column+" = ?", owner).Find(&orders)
 
   sql-identifier:
     severity: low
@@ -187,8 +205,7 @@ rules:
       quiet_on: document.write("<hr>");
     java:
       call: '\.getWriter\(\)\.(print|println|write)'
-      arguments: '\.getParameter\('
-      unless: '(?i)escape|encode'
+      when: [requested]
       fires_on: response.getWriter().println("Hello " + request.getParameter("name"));
       quiet_on: response.getWriter().println(escapeHtml(request.getParameter("name")));
 
@@ -196,9 +213,17 @@ rules:
     title: Part of the request is sent back inside HTML.
     reason: A link with markup in it runs as script for whoever follows it.
     fix: Escape the value, or render a template that does.
+    when: [html_requested]
+    python:
+      call: 'HttpResponse|HTMLResponse|(flask\.)?make_response'
+      fires_on: HttpResponse("<h1>" + request.GET["name"])
+      quiet_on: HttpResponse("<h1>" + escape(request.GET["name"]))
+    go:
+      call: 'fmt\.Fprint(f|ln)?|io\.WriteString'
+      fires_on: fmt.Fprintf(w, "<h1>%s</h1>", r.FormValue("name"))
+      quiet_on: fmt.Fprintf(w, "<h1>%s</h1>", html.EscapeString(r.FormValue("name")))
     javascript:
       call: 'res(ponse)?\.(send|write|end)'
-      arguments: '^\(\s*["''`].*<\w.*(?:\$\{|\+\s*)req(uest)?\.(query|params|body)\b'
       fires_on: res.send(`<h1>${req.query.name}</h1>`);
       quiet_on: res.send(`<h1>${escape(req.query.name)}</h1>`);
 
@@ -244,23 +269,23 @@ rules:
     fix: Resolve the path, and check that it lies inside the intended folder.
     unless: '(?i)secure_filename|safe_join|base(name)?\(|sanitize|\broot:'
     python:
-      call: 'open|(flask\.)?send_file|os\.(remove|unlink)'
-      arguments: '\brequest\.(args|form|values|GET|POST|query_params)\b'
+      call: 'open|(flask\.)?send_file|FileResponse|os\.(remove|unlink)|shutil\.rmtree'
+      when: [first_requested]
       fires_on: open("/srv/" + request.args["name"])
       quiet_on: open("/srv/" + secure_filename(request.args["name"]))
     javascript:
       call: 'fs(\.promises)?\.(readFile|createReadStream|writeFile|unlink)(Sync)?|res\.(sendFile|download)'
-      arguments: '^\((?:[^,]*|path\.\w+\([^)]*)\breq\.(query|params|body)\b'
+      when: [first_requested]
       fires_on: fs.readFile(path.join(base, req.params.name), done);
       quiet_on: fs.writeFile(target, req.body.text, done);
     go:
-      call: 'os\.(Open|ReadFile|Create|Remove)|http\.ServeFile'
-      arguments: '\.(FormValue|Query\(\)\.Get)\('
+      call: 'os\.(Open(File)?|ReadFile|Create|Remove(All)?)|ioutil\.ReadFile|http\.ServeFile'
+      when: [requested]
       fires_on: data, err := os.ReadFile("/srv/" + r.FormValue("name"))
       quiet_on: data, err := os.ReadFile("/srv/" + filepath.Base(r.FormValue("name")))
     java:
       call: 'new File(InputStream|Reader)?|Paths\.get|Path\.of'
-      arguments: '\.getParameter\('
+      when: [requested]
       fires_on: new File(base, request.getParameter("name"));
       quiet_on: new File(base, "index.html");
 
@@ -269,21 +294,62 @@ rules:
     title: The request chooses where to redirect.
     reason: A link to your site can then lead to a stranger's.
     fix: Accept only local paths, or a fixed list of hosts.
+    when: [address_requested]
+    go:
+      call: 'http\.Redirect|(c|ctx)\.Redirect'
+      fires_on: http.Redirect(w, r, r.FormValue("next"), http.StatusFound)
+      quiet_on: http.Redirect(w, r, "/search?q="+r.FormValue("q"), http.StatusFound)
     python:
       call: '(flask\.)?redirect|HttpResponseRedirect'
-      arguments: '^\(\s*request\.(args|form|GET|POST)\b'
       fires_on: redirect(request.args["next"])
       quiet_on: redirect(url_for("search", q=request.args["q"]))
     javascript:
       call: 'res\.redirect'
-      arguments: '^\(\s*req\.(query|params|body)\b'
       fires_on: res.redirect(req.query.next);
       quiet_on: res.redirect("/search?q=" + req.query.q);
     java:
       call: '\.sendRedirect'
-      arguments: '^\(\s*\w+\.getParameter\('
       fires_on: response.sendRedirect(request.getParameter("next"));
       quiet_on: response.sendRedirect("/home");
+
+  request-forgery:
+    title: The request chooses which address the server fetches.
+    reason: A visitor can then reach the internal network through the server.
+    fix: Check the host against a fixed list.
+    when: [address_requested]
+    python:
+      call: '(requests|httpx)\.(get|post|put|head|delete)|(urllib\.request\.)?urlopen'
+      fires_on: requests.get(request.args["url"], timeout=5)
+      quiet_on: requests.get(f"{base}/search?q={request.args['q']}", timeout=5)
+    javascript:
+      call: 'fetch|got|axios(\.(get|post|put|head|delete))?|https?\.(get|request)'
+      fires_on: fetch(req.query.url);
+      quiet_on: fetch(base + "/search?q=" + req.query.q);
+    go:
+      call: 'http\.(Get|Post|Head|NewRequest(WithContext)?)'
+      fires_on: response, err := http.Get(r.FormValue("url"))
+      quiet_on: response, err := http.Get(fmt.Sprintf("%s/?q=%s", base, r.FormValue("q")))
+    java:
+      call: 'new URL|\w*[rR]estTemplate\.(getFor\w+|postFor\w+|exchange)'
+      fires_on: new URL(request.getParameter("url")).openStream();
+      quiet_on: new URL(base + request.getParameter("page")).openStream();
+
+  unsafe-extraction:
+    severity: medium
+    title: A tar archive is unpacked without a filter.
+    reason: Before Python 3.14, a member such as ../../x is written outside the folder.
+    fix: Pass filter="data".
+    python:
+      call: '\.extractall'
+      match: {inside: {kind: block, stopBy: end, inside: {regex: 'tarfile\.open\(', not: {regex: 'ZipFile'}}}}
+      unless: '\b(filter|members)\s*='
+      aliases: [S202]
+      fires_on: |
+        with tarfile.open(upload) as archive:
+            archive.extractall(folder)
+      quiet_on: |
+        with tarfile.open(upload) as archive:
+            archive.extractall(folder, filter="data")
 
   unsafe-deserialization:
     title: Data is loaded in a format that can run code.
@@ -328,3 +394,27 @@ rules:
       arguments: '(?i)external.\w*.?entities"?,\s*true|disallow-doctype-decl",\s*false'
       fires_on: factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, true);
       quiet_on: factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
+
+  xml-defaults:
+    severity: medium
+    title: An XML parser is made with its defaults, which resolve external entities.
+    reason: A document can then read the server's files and call its network.
+    fix: Set the feature disallow-doctype-decl, or turn external entities and DTDs off.
+    java:
+      call: '(DocumentBuilder|SAXParser|XMLInput)Factory\.new(Instance|Factory)'
+      match:
+        inside:
+          stopBy: end
+          kind: method_declaration
+          regex: '\.parse\(|\.createXML\w+Reader\('
+          not: {regex: 'set(Feature|Property|Attribute|EntityResolver)'}
+      fires_on: |
+        Document read(InputStream body) {
+          return DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(body);
+        }
+      quiet_on: |
+        Document read(InputStream body) {
+          var factory = DocumentBuilderFactory.newInstance();
+          factory.setFeature(NO_DOCTYPE, true);
+          return factory.newDocumentBuilder().parse(body);
+        }

@@ -101,8 +101,8 @@ rules:
       fires_on: digest := md5.Sum(password)
       quiet_on: digest := sha256.Sum256(body)
     java:
-      call: 'MessageDigest\.getInstance'
-      arguments: '(?i)"(MD[25]|SHA-?1)"'
+      call: 'MessageDigest\.getInstance|DigestUtils\.(md[25]|sha1)\w*|Hashing\.(md5|sha1)'
+      match: {regex: '(?i)"(MD[25]|SHA-?1)"|\.(md[25]|sha1)\w*\('}
       fires_on: MessageDigest.getInstance("MD5");
       quiet_on: MessageDigest.getInstance("SHA-256");
 
@@ -179,10 +179,77 @@ rules:
       quiet_on: const delay = Math.random() * 100;
     java:
       call: 'new Random|Math\.random'
-      match: {inside: {stopBy: end, kind: variable_declarator, regex: *secret-name}}
+      match:
+        inside:
+          stopBy: end
+          any:
+            - {kind: variable_declarator, regex: *secret-name}
+            - {kind: method_declaration, has: &secret-maker {field: name, regex: '(?i)(token|secret|password|nonce|salt|otp|session_?id|api_?key)$'}}
       fix: Use SecureRandom.
       fires_on: long resetToken = new Random().nextLong();
       quiet_on: long delay = new Random().nextLong();
+    go:
+      call: 'rand\.(Int(31|63|32|64)?[nN]|Int(31|63|32|64)|Uint(32|64))'
+      match:
+        inside:
+          stopBy: end
+          any: [{kind: short_var_declaration, regex: *secret-name}, {kind: function_declaration, has: *secret-maker}]
+      fix: Use crypto/rand.
+      fires_on: resetToken := fmt.Sprint(rand.Int63())
+      quiet_on: delay := rand.Intn(100)
+
+  logged-password:
+    severity: medium
+    title: A password is written to the log.
+    reason: Logs are kept for long, and read by many who may not know the password.
+    fix: Leave it out of the message.
+    call: '(\w+\.)?_?((?i:log|logger|logging)|slog|console)\.(?i:debug|info|warn|warning|error|trace|log|print|fatal)(f|ln)?'
+    hint: '(?i)passw(or)?d'
+    when: [logs_password]
+    python:
+      fires_on: log.info("login %s %s", user, password)
+      quiet_on: log.info("password of %s has %d letters", user, len(password))
+    javascript:
+      fires_on: logger.info(`login ${user} ${password}`);
+      quiet_on: logger.info(`new password for ${user}`);
+    go:
+      fires_on: log.Printf("login %s %s", user, form.Password)
+      quiet_on: log.Printf("has one %t", password != "")
+    java:
+      fires_on: log.info("login " + user + " " + password);
+      quiet_on: log.info("wrong password for {}", user);
+
+  fixed-signing-key:
+    title: Tokens are signed with a key that stands in the code.
+    reason: Whoever reads the code can write a token with any claims.
+    fix: Take the key from a secret store or the environment.
+    tests: skip
+    python:
+      call: 'jwt\.(en|de)code'
+      match: &second-is-text {has: {field: arguments, has: {kind: string, nthChild: 2, regex: '^["''][^"'']'}}}
+      fires_on: token = jwt.encode(claims, "changeme", algorithm="HS256")
+      quiet_on: token = jwt.encode(claims, key, "HS256")
+    javascript:
+      call: 'jwt\.(sign|verify)'
+      match: *second-is-text
+      fires_on: jwt.sign({ id }, "changeme");
+      quiet_on: jwt.sign({ id }, process.env.KEY);
+
+  open-cors:
+    severity: medium
+    title: Any site may send requests with a visitor's cookies, and read the answers.
+    reason: A stranger's page can then act as whoever visits it.
+    fix: List the origins that may.
+    python:
+      call: '\.add_middleware'
+      arguments: '(?=.*allow_origins\s*=\s*\[.\*.\]).*allow_credentials\s*=\s*True'
+      fires_on: app.add_middleware(CORSMiddleware, allow_origins=["*"], allow_credentials=True)
+      quiet_on: app.add_middleware(CORSMiddleware, allow_origins=["*"])
+    javascript:
+      call: 'cors|\.enableCors'
+      arguments: '(?=.*\borigin:\s*true).*\bcredentials:\s*true'
+      fires_on: 'app.use(cors({ origin: true, credentials: true }));'
+      quiet_on: 'app.use(cors({ origin: allowed, credentials: true }));'
 
   jwt-unverified:
     title: A token's signature is not checked.
