@@ -1,5 +1,6 @@
 """What every HTTP request passes first: the Host and Origin checks, and the token."""
 
+import hashlib
 import hmac
 from collections.abc import Collection
 from contextlib import suppress
@@ -7,6 +8,8 @@ from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from anyio import to_thread
+from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
+from mcp.server.auth.provider import AccessToken
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -49,13 +52,17 @@ class Gate:
         if scope["path"] in self.public:
             return None
         scheme, _, token = headers.get("authorization", "").partition(" ")
+        token = token.strip() if scheme.lower() == "bearer" else ""
         try:
-            context = await self._context_of(token.strip() if scheme.lower() == "bearer" else "")
+            context = await self._context_of(token)
         except UserError:
             return 503, "The store cannot be reached."
         if not context:
             return 401, "Send a valid token as: Authorization: Bearer TOKEN"
         scope["state"] = {**scope.get("state", {}), "context": context}
+        # The SDK lets only the client that opened a session use it.
+        client_id = hashlib.sha256(token.encode()).hexdigest()
+        scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=client_id, scopes=[]))
         return None
 
     async def _context_of(self, token: str) -> Context | None:

@@ -1,4 +1,4 @@
-"""The HTTP application: each server at /NAME/mcp, and a health check."""
+"""The HTTP application: each server at /NAME/mcp, the dashboard, and a health check."""
 
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import BaseRoute, Mount, Route
 
+from workcrib_cli import dashboard, presence
 from workcrib_cli.gate import LOOPBACK, Gate
 from workcrib_core import Call, Server, __version__, protocol
 from workcrib_core.context import Context
@@ -34,15 +35,16 @@ def application(
 ) -> Gate:
     adapted = {server.name: protocol.adapt(server, _context_of, context) for server in servers}
 
-    def health(_: Request) -> JSONResponse:
+    def health(request: Request) -> JSONResponse:
         try:
             with Call(context) as call:
                 log.last_id(call.db)
         except (UserError, OSError):
             return JSONResponse({"status": "the store cannot be reached"}, 503)
-        return JSONResponse({"status": "ok", "version": __version__, "servers": list(adapted)})
+        status = {"status": "ok", "version": __version__, "servers": list(adapted)}
+        return JSONResponse(status | presence.answer(request.query_params))
 
-    routes: list[BaseRoute] = [Route("/health", health)]
+    routes: list[BaseRoute] = [Route("/health", health), *dashboard.routes(servers)]
     for name, server in adapted.items():
         app = server.streamable_http_app(
             stateless_http=stateless,
@@ -60,4 +62,5 @@ def application(
             yield
 
     allowed = {*LOOPBACK, *(host.lower() for host in hosts)}
-    return Gate(Starlette(routes=routes, lifespan=lifespan), context, token, allowed, public=())
+    routed = Starlette(routes=routes, lifespan=lifespan)
+    return Gate(routed, context, token, allowed, public=[dashboard.SHELL])

@@ -14,6 +14,7 @@ COMMANDS = {
     "install": ("installing:install", "Add servers to a host."),
     "uninstall": ("installing:uninstall", "Remove servers from a host."),
     "serve": ("serving:serve", "Serve over HTTP, in one process."),
+    "dashboard": ("serving:dashboard", "Open the dashboard."),
     "token": ("tokens:token", "Create, list and revoke personal tokens."),
     "access": ("tokens:access", "Show and change roles and rules."),
     "backup": ("backups:backup", "Copy the store to a file."),

@@ -26,6 +26,7 @@ Request = ServerRequestContext[Any, Any]
 ContextOf = Callable[[Request], Awaitable[Context]]
 Result = TypeVar("Result")
 
+APPS_EXTENSION = "io.modelcontextprotocol/ui"
 BACKGROUND_SECONDS = 1
 
 
@@ -44,7 +45,7 @@ def adapt(
             yield tasks
             tasks.cancel_scope.cancel()
 
-    return mcp.server.Server(
+    adapted = mcp.server.Server(
         f"workcrib-{server.name}",
         version=__version__,
         title=f"Workcrib {server.name}",
@@ -62,6 +63,9 @@ def adapt(
         on_unsubscribe_resource=subscriptions.unsubscribe,
         on_subscriptions_listen=subscriptions.listen,
     )
+    if any("app" in tool.traits for tool in server.tools.values()):
+        adapted.extensions[APPS_EXTENSION] = {}
+    return adapted
 
 
 async def _keep_up(server: Server, owner: Context | None) -> None:

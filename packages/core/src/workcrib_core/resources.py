@@ -16,6 +16,8 @@ from workcrib_core.tools import description_of, name_of, title_of
 
 Completer = Callable[[Call], Iterable[object]]  # gives every value; the core filters them
 
+APP_MIME_TYPE = "text/html;profile=mcp-app"  # of a ui:// resource
+
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 

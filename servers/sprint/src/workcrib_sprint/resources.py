@@ -5,8 +5,9 @@ from typing import get_args
 
 from workcrib_core import Call, Model
 from workcrib_core.fields import Id
+from workcrib_core.resources import APP_MIME_TYPE
 from workcrib_core.settings import HOLIDAYS, WORKING_DAYS
-from workcrib_sprint import backlog, server, sprints
+from workcrib_sprint import app, backlog, server, sprints
 from workcrib_sprint.models import Priority, SprintDetail, Status, StoryDetail
 
 
@@ -50,3 +51,9 @@ def team_settings(call: Call) -> TeamSettings:
         statuses=list(get_args(Status)),
         priorities=list(get_args(Priority)),
     )
+
+
+@server.resource(app.URI, APP_MIME_TYPE)
+def board_app(call: Call) -> str:
+    """The page that shows sprint-board's result in hosts with MCP Apps. It holds no data."""
+    return app.html()

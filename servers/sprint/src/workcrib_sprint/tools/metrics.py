@@ -23,13 +23,18 @@ def calculate_velocity(
 
 
 @server.reads(worker=60, more="The chart shows every day.")
-def generate_burndown(call: Call, sprint_id: SprintOrActive | None = None) -> Burndown:
+def generate_burndown(
+    call: Call,
+    sprint_id: SprintOrActive | None = None,
+    chart: Annotated[bool, "False: no PNG"] = True,
+) -> Burndown:
     """Draw a sprint's burndown. Returns each day's remaining, scope and ideal points, and a PNG.
 
     Use it to show whether a sprint is on track.
     """
     result = burndown.of(call, sprint_id)
-    call.images.append(burndown_chart.draw(result, call.calendar))
+    if chart:
+        call.images.append(burndown_chart.draw(result, call.calendar))
     return result
 
 

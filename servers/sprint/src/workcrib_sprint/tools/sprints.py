@@ -4,7 +4,7 @@ from typing import Annotated
 
 from workcrib_core import Call, Page, Paging
 from workcrib_core.fields import At, Day, Id, Title, given
-from workcrib_sprint import backlog, board, lifecycle, server, sprints
+from workcrib_sprint import app, backlog, board, lifecycle, server, sprints
 from workcrib_sprint.models import (
     Board,
     Sprint,
@@ -84,7 +84,7 @@ def get_sprint_stories(
     return backlog.of_sprint(call, sprint_id, status, paging)
 
 
-@server.reads
+@server.reads(app=app.URI)
 def sprint_board(call: Call, sprint_id: SprintOrActive | None = None) -> Board:
     """Show a sprint as a board. Returns a column for each status, with its count, points and
     top stories. Use it to see at a glance who is on what.
