@@ -3,6 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,9 +16,9 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Res
 from workcrib_core import dispatch
 from workcrib_core.call import Call
 from workcrib_core.context import Context
-from workcrib_core.errors import UserError
+from workcrib_core.errors import RefusedError, UserError
 from workcrib_core.server import Server
-from workcrib_core.store import log
+from workcrib_core.store import accounts, log
 
 if TYPE_CHECKING:
     from workcrib_core.protocol import ContextOf, Request
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.5
 REREAD_SECONDS = 5  # files, settings and the date change with no event
 MOST_SUBSCRIPTIONS = 256
+
+Seen = tuple[object, str | None]  # when a resource was looked at, and its text if it had one
 
 
 class Subscriptions:
@@ -36,12 +39,14 @@ class Subscriptions:
     async def subscribe(
         self, request: "Request", params: types.SubscribeRequestParams
     ) -> types.EmptyResult:
+        context = await self.context_of(request)
+        seen = await self._first_look(context, params.uri)
         await self.unsubscribe(request, params)
         if len(self.legacy) >= MOST_SUBSCRIPTIONS:
             # An HTTP session can end without a word, so the oldest subscription makes room.
             self.legacy.pop(next(iter(self.legacy))).cancel()
         notify = partial(request.session.send_resource_updated, params.uri)
-        watch = partial(self._watch, await self.context_of(request), params.uri, notify)
+        watch = partial(self._watch, context, params.uri, seen, notify)
         scope = await request.lifespan_context.start(watch)
         self.legacy[id(request.session.client_params), params.uri] = scope
         return types.EmptyResult()
@@ -62,26 +67,34 @@ class Subscriptions:
         if len(uris) > MOST_SUBSCRIPTIONS:
             raise MCPError(types.INVALID_PARAMS, f"Listen to {MOST_SUBSCRIPTIONS} URIs at most.")
         context, bus = await self.context_of(request), InMemorySubscriptionBus()
+        looks = {uri: await self._first_look(context, uri) for uri in uris}
         async with anyio.create_task_group() as tasks:
-            for uri in uris:
+            for uri, seen in looks.items():
                 notify = partial(bus.publish, ResourceUpdated(uri=uri))
-                await tasks.start(self._watch, context, uri, notify)
+                await tasks.start(self._watch, context, uri, seen, notify)
             result = await ListenHandler(bus)(request, params)
             tasks.cancel_scope.cancel()
         return result
+
+    async def _first_look(self, context: Context, uri: str) -> Seen:
+        try:
+            return await to_thread.run_sync(self._look, context, uri, None, None)
+        except RefusedError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
 
     async def _watch(
         self,
         context: Context,
         uri: str,
+        seen: Seen,
         notify: Callable[[], Awaitable[None]],
         *,
         task_status: TaskStatus[anyio.CancelScope],
     ) -> None:
         look = partial(self._look, context, uri)
-        gone = suppress(anyio.BrokenResourceError, anyio.ClosedResourceError)
+        gone = suppress(anyio.BrokenResourceError, anyio.ClosedResourceError, RefusedError)
         with anyio.CancelScope() as scope, gone:
-            stamp, text = await to_thread.run_sync(look, None, None)
+            stamp, text = seen
             task_status.started(scope)
             while True:
                 await anyio.sleep(POLL_SECONDS)
@@ -90,15 +103,23 @@ class Subscriptions:
                 if text != before:
                     await notify()
 
-    def _look(
-        self, context: Context, uri: str, stamp: object, text: str | None
-    ) -> tuple[object, str | None]:
-        """The resource's text, read again only if something may have changed since `stamp`."""
+    def _look(self, context: Context, uri: str, stamp: object, text: str | None) -> Seen:
+        """The resource's text, read again only if something may have changed since `stamp`.
+
+        Raises RefusedError once a token's holder may not read it, by their rights as they are now.
+        """
         latest = None
-        with suppress(UserError, OSError):
+        try:
             with Call(context) as call:
                 latest = (log.last_id(call.db), time.monotonic() // REREAD_SECONDS)
-            if latest != stamp:
-                text = dispatch.read_resource(context, self.servers, uri)[1]
-            return latest, text
-        return latest, None
+                if latest == stamp:
+                    return latest, text
+                if context.caller:
+                    if not (caller := accounts.caller_named(call.db, context.caller.user)):
+                        raise RefusedError("The token was revoked.", "the token was revoked")
+                    context = replace(context, caller=caller)
+            return latest, dispatch.read_resource(context, self.servers, uri)[1]
+        except (UserError, OSError) as error:
+            if context.caller and isinstance(error, RefusedError):
+                raise
+            return latest, None
