@@ -24,8 +24,9 @@ def _writing() -> Call:
 @token.command
 def create(user: str, /, *, role: Role | None = None) -> None:
     """Print a new token for a person. A newcomer is a member unless --role says otherwise."""
-    if not (user := user.strip()) or user == "*" or user.casefold().startswith("role:"):
-        raise UserError(f"{user!r} cannot be a user id.")
+    # `revoke` would take a number for somebody else's token.
+    if (user := user.strip()) in ("", "*") or user.isdigit() or user.casefold().startswith("role:"):
+        raise UserError(f"{user!r} cannot be a user id. Give a name, such as the person's login.")
     with _writing() as call:
         role = role or accounts.roles(call.db).get(user.casefold(), "member")
         accounts.set_role(call.db, user, role)
