@@ -63,7 +63,7 @@ def adapt(
         on_unsubscribe_resource=subscriptions.unsubscribe,
         on_subscriptions_listen=subscriptions.listen,
     )
-    if any("app" in tool.traits for tool in server.tools.values()):
+    if server.module("app"):  # asking the tools would import them all before the first reply
         adapted.extensions[APPS_EXTENSION] = {}
     return adapted
 
