@@ -1,4 +1,4 @@
-"""All that one server may know of another: its events, and the columns of its published views."""
+"""All that one server may know of another: its events, views and browser components."""
 
 from workcrib_core import lazy_submodules
 

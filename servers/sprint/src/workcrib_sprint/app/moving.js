@@ -10,13 +10,13 @@ export function makeMovable(root, move, say) {
   const columnOf = (element) => element.closest?.(".column");
   let held, target;
 
-  function aim(card, column) {
+  function aim(card, column, hint = " Enter drops it; Escape cancels.") {
     held?.classList.remove("held");
     target?.classList.remove("target");
     [held, target] = [card, column];
     held?.classList.add("held");
     target?.classList.add("target");
-    say(held && target ? `#${held.dataset.id} to ${target.ariaLabel}. Enter drops it; Escape cancels.` : "");
+    say(held && target ? `#${held.dataset.id} to ${target.ariaLabel}.${hint}` : "");
   }
 
   function drop(column) {
@@ -49,7 +49,7 @@ export function makeMovable(root, move, say) {
   root.addEventListener("dragover", (event) => {
     if (!held) return;
     event.preventDefault();
-    aim(held, columnOf(event.target));
+    aim(held, columnOf(event.target), "");
   });
   root.addEventListener("drop", (event) => {
     event.preventDefault();
