@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workcrib_core.errors import UserError, listed, shortened
-from workcrib_formats.secrets import redact
 
 MAX_BYTES = 64_000_000
 # The header is looked for in this many rows, since a title may stand above it.
@@ -67,7 +66,7 @@ class Column(NamedTuple):
     def cite(self, value: str) -> str:
         """The start of a message about `value`, where it first stands."""
         line = self.lines[self.values.index(value)]
-        return f'Line {line}: "{_quotable(value)}" in column {self.header}'
+        return f'Line {line}: "{shortened(value)}" in column {self.header}'
 
     def joined(self, other: "Column") -> "Column":
         """This column and `other` as one, such as a date and its time of day."""
@@ -107,10 +106,6 @@ class Table:
     @cached_property
     def _lines(self) -> list[int]:
         return [row.line for row in self.rows]
-
-
-def _quotable(text: str) -> str:
-    return shortened(redact(text))
 
 
 def folded(name: str) -> str:
@@ -162,7 +157,7 @@ def parse_table(text: str, layouts: Sequence[Layout]) -> Table:
         elif extra := "".join(cells[width:]).strip():
             raise UserError(
                 f"Line {line} has {len(cells)} values but the header has {width}, so "
-                f'"{_quotable(extra)}" has no column. Put quotes around any value that holds '
+                f'"{shortened(extra)}" has no column. Put quotes around any value that holds '
                 f"{header.separator!r}."
             )
         values = [_unguarded(v) if (v := cells[p].strip())[:1] == "'" else v for p in kept]
@@ -226,7 +221,7 @@ def _find_header(lines: Sequence[str], layouts: Sequence[Layout]) -> _Header:
     if not best or len(best.places) < 2:
         raise UserError(
             f"Found no header of {listed([layout.name for layout in layouts], 'or')} in the first "
-            f'{_HEADER_ROWS} rows. The file starts with "{_quotable(lines[0].strip())}". '
+            f'{_HEADER_ROWS} rows. The file starts with "{shortened(lines[0].strip())}". '
             "Export it again with its column names."
         )
     raise UserError(

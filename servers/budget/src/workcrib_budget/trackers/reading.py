@@ -16,8 +16,8 @@ from workcrib_core import UserError
 from workcrib_core.errors import listed, shortened
 from workcrib_formats.dates import DateOrder
 from workcrib_formats.numbers import read_numbers
-from workcrib_formats.secrets import redact, redact_prose
-from workcrib_formats.tables import Column, Table, folded, read_table
+from workcrib_formats.secrets import redact_prose
+from workcrib_formats.tables import Column, folded, read_table
 
 _YEARS = range(1970, 2200)
 _MOST_CHARACTERS = {"user": 200, "project": 200, "description": 50_000}
@@ -45,13 +45,7 @@ class Export:
 
 
 def read_export(path: Path, zone: ZoneInfo, order: DateOrder | None = None) -> Export:
-    try:
-        return _read(read_table(path, LAYOUTS), zone, order)
-    except UserError as error:
-        raise UserError(redact(str(error))) from None
-
-
-def _read(table: Table, zone: ZoneInfo, order: DateOrder | None) -> Export:
+    table = read_table(path, LAYOUTS)
     # A row of sums says neither when nor who. Kimai's has no label either.
     naming = ("date", "start", "from", "user", "first_name", "description")
     rows = [row for row in table.rows if any(map(row.get, naming))]
