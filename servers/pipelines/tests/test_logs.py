@@ -44,6 +44,11 @@ def shown(found):
         "not ok 3 - adds up",
         "** (CompileError) lib/cart.ex:14: undefined function total/0",
         "  14:9  error  'total' is not defined  no-undef",
+        "src/cart.erl:14: function total/0 undefined",
+        'File "lib/cart.ml", line 14, characters 9-14:',
+        "Can't locate Cart.pm in @INC (you may need to install the Cart module)",
+        "Test Failed at /w/test/cart.jl:14",
+        "No match for argument: cart-devel",
         "npm error code ERESOLVE",
         "ERROR: No matching distribution found for cart==9",
         "#12 3.456 E: Unable to locate package cart",
@@ -61,6 +66,22 @@ def test_the_cause_is_found_far_above_the_end(cause):
     first = excerpts.Search(log).failures(7000)[0]
     assert (first.line, first.step) == (5, "Run make")
     assert cause in first.excerpt
+
+
+def test_spare_room_goes_to_the_step_that_failed_and_not_to_others(crib):
+    log = on_actions(
+        *("##[group]Run setup", "##[endgroup]", "unpacked the tools", "##[group]Run check"),
+        *("##[endgroup]", "the schema is out of date", *CHATTER[:120], EXIT),
+    )
+    text = shown(failures(crib, log))
+    assert "the schema is out of date" in text
+    assert "unpacked the tools" not in text
+
+
+def test_a_failed_test_outranks_what_the_program_logs_and_what_tests_are_named(crib):
+    decoys = ["09:30:01 ERROR pay: card refused", "SKIP survives a segmentation fault"]
+    log = on_actions("cart_total ... FAILED", *CHATTER, *decoys, *CHATTER[:50], EXIT)
+    assert failures(crib, log)[0]["line"] == 1
 
 
 def test_errors_of_steps_that_passed_and_the_scripts_own_text_rank_below(crib):

@@ -1,7 +1,8 @@
 """Chooses the parts of a log that show why it failed, within a number of bytes.
 
 Each telling line has a worth, which fades over the lines around it. Lines are taken in the order
-of their worth until the room is used up or the rest is worth little, and neighbours form excerpts.
+of their worth until the room is used up, and neighbours form excerpts. The cause may be in words
+that no pattern knows, so spare room goes to the steps that failed, however little a line is worth.
 """
 
 import heapq
@@ -21,9 +22,11 @@ from workcrib_pipelines.models import Failure, Job
 
 _WIDTH = 400  # characters of a line that are read and shown; an error shows twice as many
 _ELSEWHERE = 0.3  # what a line keeps of its weight outside the steps that failed
-_CLEAR = 7  # beside a line of this worth, vague words and warnings are only noise
+_CLEAR = 7  # beside a line of this worth, vague words and warnings are mostly noise
 _OPENING = 5  # the lines after an error that are nearly always its message or its first frames
-_LEAST = 0.1  # of the best line's worth
+_VAGUE = 0.3  # what they then keep of their worth
+_LEAST = 0.03  # of the best line's worth, for a line outside the steps that failed
+_PARTICULARS = re.compile(r"(?<!\S)[^\s\d/]*+[\d/]\S*")  # what differs between repeats
 _ENDING = Signal("ending", 6, 0.95, 0.5)  # the last words of a step that failed
 
 
@@ -42,8 +45,14 @@ class Search:
         telling = list(self._telling())
         self.clear = any(lead.worth > _CLEAR for lead in telling)
         if self.clear:
-            telling = [lead for lead in telling if lead.signal.name not in ("hint", "warning")]
+            telling = [
+                lead._replace(worth=lead.worth * _VAGUE)
+                if lead.signal.name in ("hint", "warning")
+                else lead
+                for lead in telling
+            ]
         self.recognised = bool(telling) or any(step.failed for step in log.steps)
+        self._suspects = {s.start for s in log.steps if s.failed} or set(self._starts[-1:])
         self._leads = heapq.nlargest(500, [*telling, *self._endings()], key=lambda lead: lead.worth)
 
     @property
@@ -77,10 +86,10 @@ class Search:
                 signal = self._meanings[at]
                 if not signal.weight or at in self.log.echoed:
                     continue
-                shape = re.sub(r"\d+", "", self.log.lines[at][:_WIDTH])
+                shape = _PARTICULARS.sub("", self.log.lines[at][:_WIDTH])
                 worth = signal.weight * (1 if step.failed or not any_failed else _ELSEWHERE)
                 worth *= 0.6 + 0.4 * 300 / (300 + end - at)  # a build stops soon after its cause
-                worth *= 0.5 + 0.5 * 0.9 ** kinds[signal.name]  # and the first error begets others
+                worth *= 0.3 + 0.7 * 0.9 ** kinds[signal.name]  # and the first error begets others
                 worth /= 1 + shapes[shape]
                 kinds[signal.name] += not shapes[shape]
                 shapes[shape] += 1
@@ -103,9 +112,11 @@ class Search:
         # One error that is shown whole helps more than the first lines of many.
         queue[:1] = [(-1.5 * lead.worth, lead.at, 0, 0) for lead in self._leads[:1]]
         heapq.heapify(queue)
-        while queue and -queue[0][0] >= least:
+        while queue:
             negated, at, way, number = heapq.heappop(queue)
             step = self._step(at)
+            if -negated < least and step.start not in self._suspects:
+                continue
             if at not in taken:
                 # An excerpt has fields of its own, which a line that joins two of them saves.
                 apart = 1 - sum(n in taken and step.start <= n < step.end for n in (at - 1, at + 1))
@@ -127,7 +138,7 @@ class Search:
     def _share(self, lead: _Lead, at: int) -> float:
         """What a line keeps of the worth of its neighbour on the side of the lead."""
         signal, meaning = lead.signal, self._meanings[at]
-        opening = 0 < at - lead.at <= _OPENING and signal.weight > _CLEAR
+        opening = 0 < at - lead.at <= _OPENING and signal.weight > _ENDING.weight
         if not self.log.lines[at] or (opening and meaning.name != "routine"):
             return 0.98
         return (signal.before if at < lead.at else signal.after) * meaning.passes
