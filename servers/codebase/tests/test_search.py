@@ -24,6 +24,8 @@ def places(crib, pattern, **options):
             {"fileExtensions": ["GO", "*.ts"], "ignoreCase": True},
             ["main.go:3", "web/cart.ts:1"],
         ),
+        ("open(", {"fileExtensions": "java, *.{ts,tsx}"}, ["Cart.java:2", "web/cart.ts:2"]),
+        ("open(\n    a", {}, ["web/cart.ts:2"]),
         (r"^\s*return", {"mode": "regex"}, ["cart.py:3", "web/cart.ts:2"]),
         ("^$", {"mode": "regex"}, ["main.go:2"]),
         ("open($A, $B)", {"mode": "syntax"}, ["Cart.java:2", "cart.py:3", "web/cart.ts:2"]),
@@ -60,6 +62,14 @@ def test_the_total_is_exact_and_pages_run_across_files(crib, files):
     page = crib.call("search-code", directory=".", pattern="pin")
     assert (page["total"], page["filesMatched"], len(page["items"])) == (270, 3, 20)
     assert places(crib, "pin") == [f"{name}.txt:{n}" for name in "abc" for n in range(1, 91)]
+
+
+def test_a_line_counts_once_in_any_case_and_in_the_utf16_that_powershell_writes(crib, files):
+    text = "pin pin\r\nPIN é\r\nnone\r\npin É"
+    files({"a.ps1": text.encode("utf-16"), "b.txt": text})
+    assert places(crib, "pin") == ["a.ps1:1", "a.ps1:4", "b.txt:1", "b.txt:4"]
+    assert crib.call("search-code", directory=".", pattern="Pin", ignoreCase=True)["total"] == 6
+    assert places(crib, "n é", ignoreCase=True) == ["a.ps1:2", "a.ps1:4", "b.txt:2", "b.txt:4"]
 
 
 def test_an_edit_counts_at_once(crib, files):
