@@ -169,6 +169,71 @@ def test_a_database_matches_by_osvs_rules(
     assert osv.asked == []
 
 
+def go_record():
+    """As Go's database writes one: SEMVER without `v`, pseudo-versions, and several modules."""
+    spans = {
+        "code.example/other": ["introduced 0", "fixed 9.0.0"],
+        "code.example/a": [
+            *("introduced 0", "fixed 0.0.0-20220412211240-33da011f77ad"),
+            *("introduced 1.0.0-rc3", "fixed 1.0.1-0.20211012131345-9c444070ec7b"),
+            *("introduced 2.0.0+incompatible", "fixed 2.8.0+incompatible"),
+        ],
+    }
+    affected = []
+    for name, events in spans.items():
+        [entry] = record("", name, *events, ecosystem="Go")["affected"]
+        entry["ranges"][0]["type"] = "SEMVER"
+        del entry["versions"]
+        affected.append(entry | {"ecosystem_specific": {"imports": [{"path": name}]}})
+    reviewed = {"database_specific": {"review_status": "REVIEWED"}, "summary": "Hangs"}
+    return record("GO-1", "") | reviewed | {"affected": affected}
+
+
+def pypi_record():
+    """As PyPA's database writes one: no summary, commits beside versions, and old spellings."""
+    events = ["introduced 0", "fixed 1.8c1", "introduced 2.0a1", "fixed 2.0.3"]
+    found = record("PYSEC-1", "a", *events, ecosystem="PyPI", versions=["1.7", "1.7-dev-r1", "3.0"])
+    commits = [{"introduced": "0"}, {"fixed": "1234567" * 5 + "89012"}]
+    found["affected"][0]["ranges"].insert(0, {"type": "GIT", "events": commits})
+    return found | {"details": "Hangs\n"}
+
+
+@pytest.mark.parametrize(
+    ("version", "fixed"),
+    [
+        ("v0.0.0-20210101000000-aaaaaaaaaaaa", ["v0.0.0-20220412211240-33da011f77ad"]),
+        ("v0.0.0-20220412211240-33da011f77ad", []),
+        ("v1.0.0-rc2", []),
+        ("v1.0.0", ["v1.0.1-0.20211012131345-9c444070ec7b"]),
+        ("v1.0.1", []),
+        ("v2.7.1+incompatible", ["v2.8.0+incompatible"]),
+        ("v2.8.0+incompatible", []),
+        ("1.8b2", ["1.8c1"]),
+        ("1.8rc1", []),
+        ("2.0.2+cpu", ["2.0.3"]),
+        ("2.0.3.post1", []),
+        ("3.0.0", [None]),
+    ],
+)
+def test_the_shapes_of_gos_and_pypas_records_are_read(crib, files, database, version, fixed):
+    database(go_record(), pypi_record())
+    if version.startswith("v"):
+        files({"go.mod": f"require code.example/a {version}"})
+    else:
+        files({"requirements.txt": f"a=={version}"})
+    found = check(crib)
+    assert found["complete"]
+    assert [(a["fixedVersion"], a["summary"]) for a in found["items"]] == [
+        (each, "Hangs") for each in fixed
+    ]
+
+
+def test_the_api_is_asked_by_the_name_and_version_that_osv_lists(crib, files, osv):
+    files({"requirements.txt": "My_Lib==2.0.2+cpu"})
+    check(crib)
+    assert osv.asked == [{"package": {"name": "my-lib", "ecosystem": "PyPI"}, "version": "2.0.2"}]
+
+
 def test_a_database_checks_only_the_ecosystems_that_it_holds(crib, files, database, npm_lock):
     files({"package-lock.json": npm_lock({"a@1.0.0": {}}), "requirements.txt": "My_Lib==1.0"})
     database(record("A-1", "my.lib", ecosystem="PyPI", versions=["1.0.0"]))

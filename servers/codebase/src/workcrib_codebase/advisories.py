@@ -31,6 +31,8 @@ def keys_of(record: Record) -> set[tuple[str, str]]:
 
 def osv_version(package: Package) -> str:
     version = package.version or ""
+    if package.ecosystem == PYPI:
+        return version.partition("+")[0]  # records list releases, and `+cpu` is a build of one
     return version.removeprefix("v") if package.ecosystem == GO else version
 
 
