@@ -9,7 +9,15 @@ from typing import Any
 
 from workcrib_testing import patterns
 from workcrib_testing.static.paths import Outcome, Path
-from workcrib_testing.static.program import UNDEFINED, Function, Member, Node, Program, Thing
+from workcrib_testing.static.program import (
+    UNDEFINED,
+    Function,
+    Member,
+    Node,
+    Opaque,
+    Program,
+    Thing,
+)
 
 MOST_TRIES = 1200
 _LONGEST = 300
@@ -64,6 +72,7 @@ class Search:
         self.options: dict[Place, list[Any]] = {}
         self.closed: set[Place] = set()  # those whose type lists all their values
         self.tries = 0
+        self.made: dict[frozenset[tuple[Place, object]], Trial] = {}
         for each in filter(None, (self.maker, function)):
             self.add_places(each)
         self.below: dict[Place, list[Any]] = {}
@@ -156,7 +165,14 @@ class Search:
         return Thing(fields) if self.is_python and steps[0][0] == "." else fields
 
     def attempt(self, choice: Choice) -> Trial:
+        """Neighbouring trials share most of their own neighbours, so each is followed once."""
         self.tries += 1
+        key = frozenset((place, _identity(value)) for place, value in choice.items())
+        if key not in self.made:
+            self.made[key] = self.followed(choice)
+        return self.made[key]
+
+    def followed(self, choice: Choice) -> Trial:
         arguments: dict[str, dict[str, Any]] = {self.function.name: {}}
         for place in self.options:
             if len(place) == 2 and (value := self.built(place, choice)) is not UNDEFINED:
@@ -206,6 +222,11 @@ class Search:
                     seen |= marks
                     kept.append(other)
         return kept
+
+
+def _identity(value: Any) -> object:
+    """Unlike `==`, it tells 1 from 1.0 and True. A stand-in is one of a place's usual values."""
+    return (type(value), id(value)) if isinstance(value, Opaque) else repr(value)
 
 
 def _copied(value: Any) -> Any:
