@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -88,6 +89,51 @@ def test_rows_always_fit_their_schema(crib, schema, seed):
     rows = crib.call("generate-mock-data", jsonSchema=schema, count=3, seed=seed)["rows"]
     validator = Draft202012Validator(schema, format_checker=Draft202012Validator.FORMAT_CHECKER)
     assert [validator.is_valid(row) for row in rows] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        {"type": "integer", "enum": [1, "a"]},
+        {"type": "array", "items": {"type": "integer"}, "uniqueItems": True, "minItems": 3},
+        {"not": {"const": True}, "type": "boolean"},
+        {"type": ["number", "null"], "minimum": 0.125, "maximum": 0.13},
+        {"items": {"maxLength": 3, "minLength": 2}, "maxItems": 2},
+    ],
+)
+def test_late_rows_fit_as_well_as_the_first(crib, member):
+    schema = {"properties": {"x": member}, "required": ["x"], "additionalProperties": False}
+    rows = crib.call("generate-mock-data", jsonSchema=schema, count=300)["rows"]
+    assert all(map(Draft202012Validator(schema).is_valid, rows))
+
+
+@pytest.mark.parametrize(
+    ("rules", "shape"),
+    [
+        ({"format": "email", "maxLength": 15}, r"[a-z0-9]{1,3}@example\.com"),
+        ({"format": "email", "maxLength": 10}, r"[a-z]{3}@a\.test"),
+        ({"format": "uri", "minLength": 60}, r"https://example\.com/[a-z]{40}"),
+    ],
+)
+def test_a_length_limit_does_not_break_a_format(crib, rules, shape):
+    rows = crib.call("generate-mock-data", jsonSchema=rules)["rows"]
+    assert all(re.fullmatch(shape, row) for row in rows), rows
+
+
+def test_a_format_that_cannot_have_the_length_is_refused(crib):
+    schema = {"type": "string", "format": "date-time", "maxLength": 12}
+    assert "no date-time has the length" in crib.error("generate-mock-data", jsonSchema=schema)
+
+
+def test_nothing_ends_before_it_starts(crib):
+    day = {"type": "string", "format": "date"}
+    schema = {"properties": {"endDate": day, "startDate": day | {"title": "From"}}}
+    rows = crib.call("generate-mock-data", jsonSchema=schema, count=20)["rows"]
+    assert all(row["startDate"] <= row["endDate"] for row in rows)
+    with closing(sqlite3.connect(crib.folder / "a.db")) as db:
+        db.execute("CREATE TABLE posts (created_at DATETIME, updated_at DATETIME)")
+    rows = crib.call("generate-mock-data", dbPath="a.db", tableName="posts", count=20)["rows"]
+    assert all(row["created_at"] <= row["updated_at"] for row in rows)
 
 
 def test_a_seed_repeats_its_rows_and_names_choose_the_values(crib):

@@ -9,12 +9,11 @@ from fractions import Fraction
 from typing import Any
 from urllib.parse import unquote
 
-from jsonschema import Draft202012Validator, exceptions, validators
-from referencing import Registry
 from referencing.exceptions import Unresolvable
 
-from workcrib_core.errors import UserError, shortened
+from workcrib_core.errors import UserError
 from workcrib_testing import patterns
+from workcrib_testing.mock.checking import is_met_as_built, unresolved, validator_of
 from workcrib_testing.mock.merging import (
     ImpossibleError,
     Schema,
@@ -24,13 +23,17 @@ from workcrib_testing.mock.merging import (
     merged,
     types_of,
 )
-from workcrib_testing.mock.values import Values, generator_for
+from workcrib_testing.mock.values import SHAPED, Values, generator_for, of_format, spans
 
 ATTEMPTS = 300
 MAX_DEPTH = 40
 MAX_SIZE = 100_000  # of one string, array or object
 # From this depth on only what is required is made, so that a recursive schema ends.
 _FULL_DEPTH = 4
+_ALWAYS_CHECKED = 100  # rows
+_UNFLAT = {"allOf", "$ref", "anyOf", "oneOf", "if", "exclusiveMinimum", "exclusiveMaximum"}
+_DOUBTFUL = {"oneOf", "not", "if", "pattern", "multipleOf", "allOf", "$ref"}
+_STEPS = [Fraction(1, 10**digits) for digits in (2, 4, 8, 16)]
 _IMPLIED = {
     "object": ("properties", "required", "additionalProperties", "patternProperties"),
     "array": ("items", "prefixItems", "minItems", "maxItems", "contains"),
@@ -45,45 +48,16 @@ def rows(schema: Schema, count: int, values: Values) -> list[Any]:
     try:
         return [maker.row(number) for number in range(1, count + 1)]
     except Unresolvable as error:
-        raise _unresolved(error.ref) from None
+        raise unresolved(error.ref) from None
     except RecursionError:
         raise UserError("jsonSchema refers to itself without end. Give it a way out.") from None
-
-
-def _unresolved(reference: str) -> UserError:
-    return UserError(
-        f"jsonSchema refers to {shortened(reference)}, which is not in it. "
-        "Nothing is fetched: put that schema under $defs."
-    )
-
-
-def _validator(schema: Schema) -> Any:
-    kind: Any = Draft202012Validator
-    if isinstance(schema.get("$schema"), str):
-        kind = validators.validator_for(schema, default=kind)
-    else:
-        # Older drafts write tuples and exclusive bounds in other ways.
-        drafts = [kind, validators.Draft7Validator, validators.Draft4Validator]
-        kind = next((each for each in drafts if each(each.META_SCHEMA).is_valid(schema)), kind)
-    try:
-        kind.check_schema(schema)
-    except exceptions.SchemaError as error:
-        raise UserError(
-            f"jsonSchema is not valid at {error.json_path}: {shortened(error.message, 200)}."
-        ) from None
-    if schema and not schema.keys() & {*kind.VALIDATORS, "$schema", "description", "title"}:
-        raise UserError(
-            'jsonSchema has no JSON Schema keyword. Write it as {"type": "object", '
-            '"properties": {"name": {"type": "string"}}}.'
-        )
-    # An empty registry fetches nothing.
-    return kind(schema, registry=Registry(), format_checker=kind.FORMAT_CHECKER)
 
 
 class _Maker:
     def __init__(self, root: Schema, values: Values) -> None:
         self.root = root
-        self.validator = _validator(root)
+        self.validator = validator_of(root)
+        self.is_sure = is_met_as_built(root, self.validator)
         self.values = values
         self.chance = values.chance
         self.number = 0
@@ -99,8 +73,11 @@ class _Maker:
             except ImpossibleError as error:
                 reasons[str(error)] += 1
                 continue
+            if self.is_sure and number > _ALWAYS_CHECKED and not self.attempt:
+                return row
             if (fault := next(self.validator.iter_errors(row), None)) is None:
                 return row
+            self.is_sure = False
             reasons[f"{fault.json_path} breaks its `{fault.validator or 'false'}`"] += 1
         raise UserError(
             f"Found no value that fits jsonSchema: {reasons.most_common(1)[0][0]}. "
@@ -114,12 +91,11 @@ class _Maker:
         """Tried again here where that is likely to help, which spares the rest of the row."""
         if depth > MAX_DEPTH:
             raise ImpossibleError(f"it nests over {MAX_DEPTH} levels deep")
-        doubtful = isinstance(schema, dict) and not schema.keys().isdisjoint(
-            ("oneOf", "not", "if", "pattern", "multipleOf", "allOf", "$ref")
-        )
-        for _ in range(20 if doubtful and depth else 1):
+        if not (depth and isinstance(schema, dict)) or _DOUBTFUL.isdisjoint(schema):
+            return self.plain(self.flat(schema, field), field, depth)
+        for _ in range(20):
             value = self.plain(self.flat(schema, field), field, depth)
-            if not (doubtful and depth) or self.fits(schema, value):
+            if self.fits(schema, value):
                 return value
         raise ImpossibleError(f"nothing that was tried fits {field or 'an item'}")
 
@@ -127,6 +103,8 @@ class _Maker:
         """The schema with its references followed, and one way chosen where it has several."""
         if schema is False:
             raise ImpossibleError(f"{field or 'a part'} allows nothing")
+        if isinstance(schema, dict) and _UNFLAT.isdisjoint(schema):
+            return schema
         own: Schema = {} if schema is True else dict(schema)
         parts = list(own.pop("allOf", ()))
         if "$ref" in own:
@@ -158,7 +136,7 @@ class _Maker:
                 and reference in (node.get("$id"), f"#{node.get('$anchor')}")
             ):
                 return node
-        raise _unresolved(reference)
+        raise unresolved(reference)
 
     def plain(self, schema: Schema, field: str, depth: int) -> Any:
         if "const" in schema:
@@ -178,8 +156,9 @@ class _Maker:
             kinds = [kind for kind, keys in _IMPLIED.items() if not schema.keys().isdisjoint(keys)]
             if not kinds or (self.attempt > 20 and self.chance.random() < 0.3):
                 kinds = _TYPES if self.attempt or "not" in schema else ["string"]
-        weights = [1 if kind == "null" else 5 for kind in kinds]
-        match self.chance.choices(kinds, weights)[0] if kinds[1:] else kinds[0]:
+        if len(kinds) > 1:
+            kinds = self.chance.choices(kinds, [1 if kind == "null" else 5 for kind in kinds])
+        match kinds[0]:
             case "object":
                 return self.object(schema, field, depth)
             case "array":
@@ -202,7 +181,12 @@ class _Maker:
 
     def string(self, schema: Schema, field: str) -> str:
         least, most = self.sizes(schema, "Length", field)
-        text = self.values.text(generator_for(field, schema.get("format", "")), least, most)
+        format = schema.get("format", "")
+        generator = generator_for(field, format)
+        if of_format(format) not in SHAPED or "pattern" in schema:
+            text = self.values.text(generator, least, most)
+        elif not (text := self.values.whole(generator, least, most) or ""):
+            raise ImpossibleError(f"no {format} has the length that {field or 'the row'} allows")
         if pattern := schema.get("pattern"):
             for tries in range(30):
                 if re.search(pattern, text) and least <= len(text) <= most:
@@ -214,11 +198,10 @@ class _Maker:
         return text
 
     def numeric(self, schema: Schema, field: str, depth: int, *, whole: bool) -> int | float:
-        steps = [Fraction(1, 10**digits) for digits in (2, 4, 8, 16)]
+        steps = [Fraction(1)] if whole else _STEPS
         if "multipleOf" in schema:
-            steps = [exact(schema["multipleOf"])]
-        if whole:
-            steps = [common_multiple(steps[0], Fraction(1))]
+            step = exact(schema["multipleOf"])
+            steps = [common_multiple(step, Fraction(1)) if whole else step]
         for step in steps:
             first, last = (_bound(schema, step, side) for side in (1, -1))
             if first is None or last is None or first <= last:
@@ -295,7 +278,15 @@ class _Maker:
             except ImpossibleError:
                 if name in schema.get("required", ()):
                     raise
+        for first, last in spans(tuple(made)):
+            is_alike = first in known and _rules(known[first]) == _rules(known.get(last))
+            if is_alike and {type(made[first]), type(made[last])} in ({str}, {int}, {float}):
+                made[first], made[last] = sorted([made[first], made[last]])
         return made
+
+
+def _rules(schema: Any) -> Any:
+    return schema | {"title": "", "description": ""} if isinstance(schema, dict) else schema
 
 
 def _bound(schema: Schema, step: Fraction, side: int) -> int | None:

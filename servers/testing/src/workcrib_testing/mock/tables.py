@@ -14,7 +14,7 @@ from workcrib_core.files import Files
 from workcrib_formats import databases
 from workcrib_formats.databases import ForeignKey, Schema, Table
 from workcrib_testing.mock.columns import ColumnValues, mentions
-from workcrib_testing.mock.values import Values
+from workcrib_testing.mock.values import Values, spans
 from workcrib_testing.mock.writing import quoted
 
 MAX_BYTES = 2 << 30
@@ -96,6 +96,10 @@ class _Filler:
         made = self.made.setdefault(table.name, [])
         for number in range(count):
             row: Row = dict.fromkeys(columns) | {name: columns[name].usual() for name in free}
+            for first, last in spans(tuple(free)):
+                one, other = columns[first], columns[last]
+                if (one.kind, one.size) == (other.kind, other.size):
+                    row[first], row[last] = sorted([row[first], row[last]])
             if serial:
                 row[serial] = self.first_ids[table.name] + number
             for attempt in range(ATTEMPTS):

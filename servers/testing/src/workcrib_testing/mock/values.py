@@ -85,6 +85,7 @@ GENERATORS: dict[str, tuple[str | None, Maker]] = {
     "version": ("version", lambda v: ".".join(str(v.chance.randrange(10)) for _ in range(3))),
     "sentence": ("description|summary|comment|notes?|message|reason", _fake("sentence")),
     "paragraph": ("body|content|text|bio", _fake("paragraph")),
+    "password": ("password", lambda v: f"{v.letters(9).title()}-{v.chance.randint(10, 99)}"),
     "json-pointer": (None, lambda v: f"/{v.slug()}"),
     "relative-json-pointer": (None, lambda v: f"0/{v.slug()}"),
     "byte": (None, lambda v: v.capitals(12)),
@@ -96,6 +97,14 @@ _FORMATS = {name.replace("-", ""): name for name in GENERATORS} | {
     "idnemail": "email",
     "idnhostname": "hostname",
 }
+# What is no longer of its format once it is cut or padded. Some have frames for a run of letters.
+SHAPED: dict[str, list[str]] = {
+    "email": ["{}@example.com", "{}@a.test"],
+    "uri": ["https://example.com/{}", "http://{}.test"],
+    "hostname": ["{}.example.com", "{}.test"],
+    **{name: [] for name in ("uuid", "date-time", "date", "time", "duration", "ipv4", "ipv6")},
+}
+_SPANS = [("start", "end"), ("created", "updated"), ("created", "modified"), ("min", "max")]
 _RANGES = {
     "age": (18, 90),
     "year": (1990, 2025),
@@ -130,15 +139,32 @@ def is_named(field: str, endings: str) -> bool:
     return bool(re.search(rf"(^|_)({endings})$", snake))
 
 
+@lru_cache(maxsize=256)
+def of_format(format: str) -> str | None:
+    return _FORMATS.get(re.sub(r"[-_]", "", format.lower()))
+
+
 @lru_cache(maxsize=4096)
 def generator_for(field: str, format: str = "") -> str:
     named = (name for name, (ends, _) in GENERATORS.items() if ends and is_named(field, ends))
-    return _FORMATS.get(re.sub(r"[-_]", "", format.lower())) or next(named, "word")
+    return of_format(format) or next(named, "word")
 
 
 @lru_cache(maxsize=4096)
 def _usual_range(field: str) -> tuple[int, int]:
     return next((span for ends, span in _RANGES.items() if is_named(field, ends)), (1, 1000))
+
+
+@lru_cache(maxsize=256)
+def spans(fields: tuple[str, ...]) -> list[tuple[str, str]]:
+    """The pairs of fields, such as `startDate` and `endDate`, of which the first comes first."""
+    named = {field.lower(): field for field in fields}
+    return [
+        (field, named[other])
+        for name, field in named.items()
+        for first, last in _SPANS
+        if first in name and (other := name.replace(first, last)) in named
+    ]
 
 
 class Values:
@@ -161,11 +187,25 @@ class Values:
         word = self.provider("word")().lower()
         return word if word.isascii() and word.isalpha() else self.capitals(6).lower()
 
-    def text(self, generator: str, shortest: int = 0, longest: int | None = None) -> str:
+    def letters(self, count: int) -> str:
+        return "".join(self.chance.choices(ascii_lowercase, k=count))
+
+    def whole(self, generator: str, shortest: int, longest: int | None) -> str | None:
+        """A value of such a length that is neither cut nor padded, if one is found."""
         text = GENERATORS[generator][1](self)
-        if len(text) < shortest:
-            text = "".join(self.chance.choices(ascii_lowercase, k=shortest - len(text))) + text
-        return text[:longest]
+        length = max(len(text[:longest]), shortest)
+        if length == len(text):
+            return text
+        for frame in SHAPED.get(generator, ()):
+            if (room := length - len(frame.format(""))) > 0:
+                return frame.format(self.letters(room))
+        return None
+
+    def text(self, generator: str, shortest: int = 0, longest: int | None = None) -> str:
+        if text := self.whole(generator, shortest, longest):
+            return text
+        text = GENERATORS[generator][1](self)
+        return (self.letters(shortest - len(text)) + text)[:longest]
 
     def multiple(
         self, field: str, step: Fraction, first: int | None, last: int | None, room: int = 0
