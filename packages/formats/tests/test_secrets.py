@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workcrib_formats.secrets import MASK, find, is_secret_name, redact
+from workcrib_formats.secrets import MASK, find, is_secret_name, literals, redact
 
 RANDOM = "q7Zr4Lm9" + "Xc2Vb8Nk" + "5Hj3Gf6D" + "s1Aw0PeT" + "u4Yi7Ko2" + "Rn8Mz5Bx"
 VALUE = RANDOM[:14]
@@ -207,3 +207,9 @@ def test_no_text_before_a_token_hides_it(noise):
     text = f"{noise} gh" + f"p_{RANDOM[:36]}"
     assert VALUE not in redact(text)
     assert redact(text).count("\n") == text.count("\n")
+
+
+def test_literals_are_the_values_that_code_spells_out():
+    key = "Zq8rT2" + "vLx9Mm31"
+    code = f'API_KEY = "{key}"\npassword = "correct horse"\ntoken = "rc"\nfail("token: malformed")'
+    assert literals(code) == {key: True, "correct horse": False}

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from workcrib_core.secrets.assignments import is_secret_name
 from workcrib_core.secrets.scan import candidates
-from workcrib_core.secrets.values import MASK, Candidate
+from workcrib_core.secrets.values import MASK, SHORTEST_FINDING, Candidate
 
-__all__ = ["MASK", "Secret", "find", "is_secret_name", "redact", "redact_prose"]
+__all__ = ["MASK", "Secret", "find", "is_secret_name", "literals", "redact", "redact_prose"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +51,20 @@ def redact_prose(text: str) -> str:
     """`text` with a mask over what `find` finds, for words that are kept: `Password: allow paste`
     is a story's title."""
     return _masked(text, [each for each in candidates(text) if each.certain])
+
+
+def literals(code: str) -> dict[str, bool]:
+    """The secrets that source code spells out, each with whether `find` is sure of it.
+
+    For whoever follows a value away from its name, where `redact` would no longer know it.
+    """
+    found: dict[str, bool] = {}
+    for each in candidates(code):
+        value = code[each.start : each.end]
+        is_whole = code[each.start - 1] + code[each.end : each.end + 1] in ('""', "''", "``", ":@")
+        if each.certain or (is_whole and len(value) >= SHORTEST_FINDING):
+            found[value] = each.certain or found.get(value, False)
+    return found
 
 
 def _masked(text: str, found: list[Candidate]) -> str:
