@@ -237,6 +237,34 @@ def test_a_secret_in_the_source_is_not_quoted(crib):
         assert token[4:16].lower() not in said.lower()
 
 
+@pytest.mark.parametrize("secret", ["Zq8rT2" + "vLx9Mm31", "correct horse"])
+@pytest.mark.parametrize("tool", ["generate-unit-tests", "find-edge-cases"])
+def test_a_secret_is_not_quoted_away_from_its_name(crib, tool, secret):
+    code = f"""
+API_KEY = "{secret}"
+def headers(): return {{"X": API_KEY}}
+def is_known(given: str): return given == API_KEY
+def score(given: str):
+    if given == API_KEY:
+        return len(given) * 2
+    return 0
+"""
+    said = json.dumps(crib.call(tool, code=code, language="python"))
+    assert secret[2:].lower() not in said.lower()
+
+
+def test_made_up_passwords_and_messages_about_them_are_no_secrets(crib):
+    code = """
+def check(*, password: str):
+    if not password:
+        raise ValueError("password: missing value")
+    return "fine"
+"""
+    made = crib.call("generate-unit-tests", code=code, language="python")
+    assert 'assert check(password="abc") == "fine"' in made["code"]
+    assert (made["tests"], made["notAnalyzed"]) == (2, [])
+
+
 def test_the_framework_is_the_projects_and_a_default_export_is_imported(crib):
     crib.write("package.json", '{"devDependencies": {"jest": "29"}}')
     path = crib.write("src/adult.ts", "export default (age: number) => age >= 18;")

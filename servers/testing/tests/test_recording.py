@@ -78,7 +78,7 @@ def test_nothing_runs_until_the_user_allows_it(crib):
 def test_recorded_tests_pass_and_fail_once_the_code_is_broken(
     crib, record, run_python_tests, framework
 ):
-    made = record(SHOP, framework=framework, seconds=1.5)
+    made = record(SHOP, framework=framework, seconds=1)
     assert made["coverage"]["branches"] == 100
     why = {each["function"]: each["why"] for each in made["dropped"]}
     assert why.keys() == {"roll", "year", "letters"}
@@ -137,11 +137,22 @@ def test_a_module_that_writes_as_it_is_imported_is_refused(crib, record):
 def test_secrets_are_neither_inherited_nor_quoted(crib, record):
     crib.env["SHOP_KEY"] = "inherited"
     token = "ghp_" + "a1B2c3D4e5F6" * 3
-    made = record(
-        f"import os\nK = os.getenv('SHOP_KEY')\ndef f(): return K\ndef g(): return '{token}'"
-    )
+    key = "Zq8rT2" + "vLx9Mm31"
+    crib.write("elsewhere.py", "LOGIN = {'password': 'correct horse'}")
+    made = record(f"""
+import os, elsewhere
+K = os.getenv('SHOP_KEY')
+API_KEY = '{key}'
+def f(): return K
+def g(): return '{token}'
+def shout(): return API_KEY[2:].upper()
+def login(): return elsewhere.LOGIN
+def bump(*, token: str): return token + '.1'
+""")
     assert "assert f() is None" in made["code"]
-    assert token not in json.dumps(made)
+    assert "assert bump(token=" in made["code"]
+    said = json.dumps(made).lower()
+    assert [each for each in (token, key[2:], "horse") if each.lower() in said] == []
 
 
 def test_the_projects_own_environment_is_used(crib, record):

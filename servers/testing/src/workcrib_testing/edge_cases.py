@@ -13,6 +13,7 @@ from workcrib_formats.source import Definition, Parameter, Source, definitions, 
 from workcrib_formats.source.trees import children_of
 from workcrib_testing.choosing import chosen
 from workcrib_testing.models import EdgeCase, EdgeCases
+from workcrib_testing.secrecy import Secrets
 
 HAZARD, BOUNDARY, EXTREME = range(3)
 Found = tuple[int, str, str, int]  # the rank, the input, why, and the line
@@ -91,7 +92,8 @@ _NULLS = {"python": "None", "go": "nil"}
 def find(source: Source, only: list[str] | None, paging: Paging) -> EdgeCases:
     found = definitions(source)
     functions = chosen({d.qualified_name for d in found if d.kind in ("function", "method")}, only)
-    constants = {d.name: _constant(d) for d in found if d.kind == "constant"}
+    secrets = Secrets(source.text)
+    constants = {d.name: _constant(d, secrets) for d in found if d.kind == "constant"}
     cases: dict[tuple[str, str], tuple[int, EdgeCase]] = {}
     for each in found:
         if each.kind in ("function", "method") and each.qualified_name in functions:
@@ -103,8 +105,8 @@ def find(source: Source, only: list[str] | None, paging: Paging) -> EdgeCases:
     return EdgeCases(items=paging.of(ranked), total=len(ranked), functions=len(functions))
 
 
-def _constant(definition: Definition) -> str:
-    return definition.node.text().rpartition("=")[2].strip(" ;")
+def _constant(definition: Definition, secrets: Secrets) -> str:
+    return secrets.masked(definition.node.text()).rpartition("=")[2].strip(" ;")
 
 
 def _quoted(node: SgNode) -> str:

@@ -8,13 +8,13 @@ from textwrap import dedent
 
 from workcrib_core import Call, UserError
 from workcrib_core.errors import listed
-from workcrib_formats.secrets import redact
 from workcrib_formats.source import Source
 from workcrib_testing import javascript_tests, python_tests
 from workcrib_testing.cases import Case
 from workcrib_testing.choosing import chosen
 from workcrib_testing.models import Framework, GeneratedTests, OpenCase, Skipped
 from workcrib_testing.python_tests import Module
+from workcrib_testing.secrecy import Secrets
 from workcrib_testing.static import examples, findings, javascript, python
 from workcrib_testing.static.program import Program
 
@@ -44,12 +44,6 @@ def python_tree(source: Source) -> ast.Module:
         ) from None
 
 
-def holds_secret(case: Case) -> bool:
-    """A mask would make such a test fail, so it is left out whole."""
-    text = "\n".join([case.about, *(" ".join(step[1:]) for step in case.steps)])
-    return redact(text) != text
-
-
 def generate(
     call: Call,
     source: Source,
@@ -74,7 +68,7 @@ def generate(
         raise UserError("outputFilePath is the file under test. Give another path.")
     try:
         program = python.read(python_tree(source)) if is_python else javascript.read(source)
-        cases, open_cases, skipped = _read(program, only, source.language != "javascript", call)
+        cases, open_cases, skipped = _read(call, source, program, only)
     except RecursionError:
         raise UserError(f"{source.name} nests too deeply to be read.") from None
 
@@ -115,7 +109,7 @@ def generate(
 
 
 def _read(
-    program: Program, only: list[str] | None, typed: bool, call: Call
+    call: Call, source: Source, program: Program, only: list[str] | None
 ) -> tuple[list[Case], list[OpenCase], list[Skipped]]:
     names = chosen(program.functions, only)
     if not names:
@@ -126,19 +120,22 @@ def _read(
             "Name some of them, or a class, in `functions`."
         )
     cases, open_cases, skipped = [], [], []
+    secrets = Secrets(source.text)
     if not only and (whole := examples.of(program, "module", program.doc)):
-        cases += [] if holds_secret(whole) else [whole]
+        cases += [] if secrets.are_quoted_by(whole) else [whole]
     for done, function in enumerate(f for f in program.functions.values() if f.name in names):
         call.progress(done, len(names))
         asked_for = only and program.dialect.is_python and "__" not in function.name
         if not (function.public or asked_for) or function.name.count(".") > 1:
             skipped.append(Skipped(function=function.name, why="it is private or not exported"))
             continue
-        for found in findings.of(program, function, typed=typed):
+        for found in findings.of(program, function, typed=source.language != "javascript"):
             if isinstance(found, OpenCase):
-                open_cases.append(found.model_copy(update={"call": redact(found.call)}))
-            elif holds_secret(found):
-                skipped.append(Skipped(function=function.name, why="a test would quote a secret"))
+                open_cases.append(found.model_copy(update={"call": secrets.masked(found.call)}))
+            elif secrets.are_quoted_by(found):
+                left = Skipped(function=function.name, why="a test would quote a secret")
+                if left not in skipped:
+                    skipped.append(left)
             else:
                 cases.append(found)
     return cases, open_cases, skipped

@@ -20,9 +20,10 @@ from workcrib_testing import python_tests
 from workcrib_testing.cases import Case, Step
 from workcrib_testing.choosing import chosen
 from workcrib_testing.gaps import ranges
-from workcrib_testing.generating import holds_secret, python_tree
+from workcrib_testing.generating import python_tree
 from workcrib_testing.models import Crash, Reached, RecordedTests, Skipped
 from workcrib_testing.python_tests import Module
+from workcrib_testing.secrecy import Secrets
 from workcrib_testing.settings import PYTHON
 
 MOST_TESTS = 400
@@ -46,7 +47,8 @@ def record(
         raise UserError(f"{path.name} is not Python. Use generate-unit-tests for other languages.")
     if output == path:
         raise UserError("outputFilePath is the file under test. Give another path.")
-    defined = list(dict.fromkeys(_definitions(python_tree(Source.from_file(path)).body)))
+    source = Source.from_file(path)
+    defined = list(dict.fromkeys(_definitions(python_tree(source).body)))
     asked = chosen(defined, only)
     functions = [
         n for n in defined if n in asked and (only or not re.search(r"(^|\.)_(?!_.*__$)", n))
@@ -56,7 +58,13 @@ def record(
     recorder = _Recorder(call, path, functions)
 
     found = recorder.search(seconds)
-    kept = _fewest([entry for entry in found if "plan" in entry])[:MOST_TESTS]
+    secrets = Secrets(source.text)
+    # Calls that return go before those that raise, short before long, and any with a secret last.
+    tried = sorted(
+        (entry for entry in found if "plan" in entry),
+        key=lambda entry: (secrets.are_in(str(entry["plan"])), entry["cost"]),
+    )
+    kept = _fewest(tried)[:MOST_TESTS]
     plans = [entry["plan"] for entry in kept]
     call.progress(1, 3)
     steps = recorder.last("observe", "steps", plans=plans)["steps"]
@@ -67,7 +75,7 @@ def record(
         if "stopped" in e
     }
     for at, case in enumerate(cases):
-        if case and holds_secret(case):
+        if case and secrets.are_quoted_by(case):
             steps[at], dropped[case.function] = None, "a test would quote a secret"
     call.progress(2, 3)
     measured = recorder.last("measure", "stable", plans=plans, steps=steps)
@@ -125,11 +133,10 @@ def _names(step: Step) -> set[str]:
 
 
 def _fewest(entries: list[Entry]) -> list[Entry]:
-    """Enough to reach every mark. Calls that return go before those that raise, and short ones
-    before long ones."""
+    """Enough to reach every mark, the earliest first."""
     reached: set[str] = set()
     kept = []
-    for entry in sorted(entries, key=lambda each: each["cost"]):
+    for entry in entries:
         if not reached.issuperset(entry["marks"]):
             reached.update(entry["marks"])
             kept.append(entry)
