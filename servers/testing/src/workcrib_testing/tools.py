@@ -45,7 +45,7 @@ def record_unit_tests(
     file_path: File,
     framework: Literal["pytest", "unittest"] = "pytest",
     functions: Functions | None = None,
-    seconds: Annotated[float, Field(gt=0, le=60), "CPU time to search for"] = 1.5,
+    seconds: Annotated[float, Field(gt=0, le=60), "CPU time to search for"] = 1,
     output_file_path: OutputPath | None = None,
     overwrite: Overwrite = False,
 ) -> RecordedTests:

@@ -57,6 +57,7 @@ _CHANGING = {
 # What these do with files, the clock or the environment does not reach a result.
 _BYSTANDERS = {"importlib", "_frozen_importlib", "logging", "gettext", "linecache", "warnings"}
 _BYSTANDERS |= {"coverage", "zoneinfo", "_frozen_importlib_external", "zipimport"}
+_LOOKUP = type(os.environ).__getitem__.__code__
 
 
 class Stopped(BaseException):
@@ -133,12 +134,13 @@ class Confinement:
         if event == "c_call":
             name = getattr(function, "__qualname__", "").replace("SystemRandom", "Random")
             reason = _CHANGING.get(name)
+        # Reading `f_code` raises an audit event, which is too slow for every frame.
+        elif frame.f_globals is vars(os) and frame.f_code is _LOOKUP:
+            reason = "reads the environment"
         else:
-            is_lookup = frame.f_code is type(os.environ).__getitem__.__code__
-            reason = "reads the environment" if is_lookup else None
-        is_loop = frame.f_globals.get("__name__", "").startswith("asyncio")
-        if reason and not is_loop and not _is_bystander(frame):
-            self.reason = self.reason or reason
+            return
+        if reason and not frame.f_globals.get("__name__", "").startswith("asyncio"):
+            self.reason = self.reason or (None if _is_bystander(frame) else reason)
 
 
 def _is_bystander(frame: FrameType | None) -> bool:

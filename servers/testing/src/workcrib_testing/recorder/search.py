@@ -82,6 +82,7 @@ class Search:
         self.inputs = Inputs(module, Seeds(module, tree), self.chance)
         self.targets = list(_targets(module, tree, job["functions"]))
         self.best: dict[object, tuple[int, int]] = {}  # the cheapest way to each mark
+        self.tried: set[int] = set()
 
     def run(self, seconds: float) -> Iterator[dict[str, Any]]:
         start, began, idle = time.process_time(), time.monotonic(), 0
@@ -137,6 +138,9 @@ class Search:
     def attempt(self, target: Target, calls: list[Call]) -> Iterator[dict[str, Any]]:
         plan, names = _plan(calls), self.names
         lines = [observing.line_of(*each) for each in plan]
+        if (key := hash(tuple(lines))) in self.tried:  # as about half of all proposals are
+            return
+        self.tried.add(key)
         ending, shown, done = _RETURNED, None, 0
         self.probes.reset()
         with self.confinement.call():
