@@ -89,6 +89,8 @@ def forgiven(value: Any, schema: Schema, where: str) -> Any:
 
     if kind == "array" and not isinstance(value, list):
         value = [value]
+    if kind == "object" and not isinstance(value, dict) and (keys := schema.get("properties")):
+        raise UserError(f"{where} should be an object. It takes {listed(keys)}.")
     if isinstance(value, list):
         items = schema.get("items") or {}
         return [forgiven(item, items, f"{where}[{n}]") for n, item in enumerate(value)]
