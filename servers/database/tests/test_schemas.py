@@ -3,6 +3,9 @@ import re
 import subprocess
 
 import pytest
+from mcp.types import ResourceTemplateReference
+
+from workcrib_database import server
 
 SHOP = """
 CREATE TABLE people (id INTEGER PRIMARY KEY, email TEXT NOT NULL UNIQUE,
@@ -198,3 +201,14 @@ def test_the_sample_schemas_read_as_expected(request, samples, name):
         "redundant",
         "playlisttrack",
     )
+
+
+@pytest.mark.parametrize(
+    ("chosen", "names"), [("shop", ["orders"]), (None, ["orders"]), ("other", [])]
+)
+def test_a_table_completes_from_the_chosen_connection(db, chosen, names):
+    db.run("CREATE TABLE orders (id int); CREATE TABLE users (id int)")
+    template = ResourceTemplateReference(uri="db://{connection}/schema/{table}")
+    typed, context = {"name": "table", "value": "O"}, chosen and {"connection": chosen}
+    found = db.crib.portal.call(db.crib.client(server).complete, template, typed, context)
+    assert found.completion.values == names

@@ -50,6 +50,7 @@ class Call(ExitStack):
         self.progress = progress or Progress()
         self.settings = Settings(context.env, context.home, team=bool(context.caller))
         self.project_name: str | None = None  # as the caller gave it
+        self.chosen: dict[str, str] = {}  # for a completer: the arguments filled in so far
         self.emitted: list[Event] = []  # in the order of the log, reactions' events included
         self.images: list[bytes] = []  # PNGs to send with the result
         self.links: list[Link] = []  # resources to point to

@@ -176,12 +176,18 @@ def get_prompt(
 
 
 def complete(
-    context: Context, servers: Iterable[Server], reference: str, argument: str, typed: str
+    context: Context,
+    servers: Iterable[Server],
+    reference: str,
+    argument: str,
+    typed: str,
+    chosen: dict[str, str],
 ) -> list[str]:
     """Values for an argument of the prompt or the resource template that `reference` names."""
     for server in servers:
         offered = {**server.prompts, **{resource.uri: resource for resource in server.resources}}
         if reference in offered:
             with _begin_reading(context, server, reference) as call:
+                call.chosen = chosen
                 return offered[reference].complete(call, argument, typed)
     return []

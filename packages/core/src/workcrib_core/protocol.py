@@ -195,8 +195,9 @@ class _Handlers:
     ) -> types.CompleteResult:
         ref, typed = params.ref, params.argument
         reference = ref.name if isinstance(ref, types.PromptReference) else ref.uri
+        chosen = (params.context and params.context.arguments) or {}
         values = await self._run(
-            request, dispatch.complete, self.readable, reference, typed.name, typed.value
+            request, dispatch.complete, self.readable, reference, typed.name, typed.value, chosen
         )
         # The protocol allows 100 values.
         some = types.Completion(values=values[:100], total=len(values), has_more=len(values) > 100)

@@ -82,5 +82,5 @@ def _projects(context: Context, served: Mapping[str, Server]) -> list[str]:
                 "projectName" in prompt.completers
                 and access.decide_reading(context, server).allowed
             ):
-                return dispatch.complete(context, [server], prompt.name, "projectName", "")
+                return dispatch.complete(context, [server], prompt.name, "projectName", "", {})
     return []
