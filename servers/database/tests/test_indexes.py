@@ -157,3 +157,10 @@ def test_a_query_on_a_view_says_what_was_not_looked_into(db):
     db.run("CREATE TABLE jobs (owner INTEGER); CREATE VIEW mine AS SELECT * FROM jobs")
     found = db.call("suggest-indexes", queries=["SELECT * FROM mine WHERE owner = 1"])
     assert "views are not looked into" in found["notes"][0]
+
+
+def test_a_query_may_have_the_marks_of_a_python_driver(db):
+    db.run("CREATE TABLE parts (sku text, note text)")
+    sql = "SELECT * FROM parts WHERE sku = %s AND note NOT LIKE '%s'"
+    [found] = db.items("suggest-indexes", queries=[sql])
+    assert found["statement"].endswith("ON parts (sku);")

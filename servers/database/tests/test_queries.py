@@ -187,3 +187,11 @@ def test_views_functions_and_foreign_tables_are_no_way_round(superuser, tmp_path
 def test_row_security_never_hides_rows_from_a_superuser_without_a_word(superuser):
     superuser.run(f"{STOCK}; ALTER TABLE stock ENABLE ROW LEVEL SECURITY")
     assert "BYPASSRLS" in superuser.refusal("SELECT count(*) FROM stock")
+
+
+def test_a_mistake_in_a_query_shows_the_right_form(db):
+    assert "explain: true" in db.refusal("EXPLAIN (ANALYZE) SELECT 1")
+    if db.engine == "sqlite":
+        assert 'cannot read ":"' in db.refusal("SELECT '1'::date")
+    else:
+        assert "current_setting" in db.refusal("SHOW server_version")

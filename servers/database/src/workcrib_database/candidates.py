@@ -1,5 +1,6 @@
 """The indexes that a query might use. The engine's planner then decides among them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -10,6 +11,8 @@ from workcrib_database.engine import Database
 from workcrib_formats.databases import Table
 
 _MOST_KEYS = 4
+# Django writes %s and %(name)s for SQLite too, which does not know them.
+_QUOTED_OR_MARK = re.compile(r"""('[^']*'|"[^"]*")|%(?:\(\w+\))?s\b""")
 _STATEMENTS = (exp.Select, exp.Update, exp.Delete)
 _RANGES = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
 _CASE_FOLDS = (exp.Lower, exp.Upper)
@@ -49,6 +52,8 @@ class Query:
 
     def __init__(self, db: Database, sql: str) -> None:
         self.db = db
+        if db.dialect == "sqlite":
+            sql = _QUOTED_OR_MARK.sub(lambda found: found[1] or "?", sql)
         self.tree = sqlglot.parse_one(sql, read=db.dialect)
         self.sql = _plannable(self.tree, sql, db.dialect)
         self._uses: dict[int, dict[str, _Use]] = {}

@@ -5,12 +5,14 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from workcrib_core.errors import UserError
 from workcrib_core.pages import Paging
 from workcrib_database.engine import MOST_ROWS, Database, Result
 from workcrib_database.models import Rows
 from workcrib_formats.secrets import MASK, is_secret_name, redact
 
 _EXPLAIN = re.compile(r"\s*explain\s+(query\s+plan\s+)?(?=select|with)", re.IGNORECASE)
+_OTHER_EXPLAIN = re.compile(r"\s*explain\s*(analy[sz]e|verbose|\()", re.IGNORECASE)
 _STORED_FORM = re.compile(r"_?(hash|digest|salt|encrypted)$", re.IGNORECASE)
 _VALUE_COLUMN = re.compile(r"(.*_)?(value|val|setting)", re.IGNORECASE)
 _LARGEST_EXACT = 2**53  # a host written in JavaScript rounds larger numbers
@@ -20,6 +22,11 @@ _LONGEST_BLOB = 16  # enough for a UUID
 
 
 def query(db: Database, sql: str, paging: Paging, *, explain: bool) -> Rows:
+    if _OTHER_EXPLAIN.match(sql):
+        raise UserError(
+            "EXPLAIN takes no options here, and ANALYZE would run the query. "
+            "Give the query alone, with explain: true."
+        )
     if prefix := _EXPLAIN.match(sql):
         sql, explain = sql[prefix.end() :], True
     if explain:

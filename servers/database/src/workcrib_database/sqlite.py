@@ -178,7 +178,8 @@ class SQLite:
         return f"DROP INDEX {self.quoted(index)};"
 
     def explained(self, error: sqlite3.Error) -> UserError:
-        cause = redact(str(error)).rstrip(".")
+        # To the redactor, whatever follows "token:" is a secret.
+        cause = redact(str(error).replace("unrecognized token:", "cannot read")).rstrip(".")
         if cause == "interrupted":
             return too_slow(self.seconds)
         if _REFUSALS.search(cause) and not cause.startswith(("no such", "near")):

@@ -76,6 +76,10 @@ def _explained(error: psycopg.Error, seconds: float) -> UserError:
     if "bind message supplies" in cause:
         return UserError("The query has parameters. Write their values in, or give explain.")
     hint = redact(error.diag.message_hint or "")
+    if isinstance(error, psycopg.errors.UndefinedTable):
+        hint = hint or "explore-schema lists the tables."
+    if cause.lower() == 'syntax error at or near "show"':
+        hint = "In place of SHOW, give SELECT current_setting('name')."
     if isinstance(error, psycopg.errors.SyntaxError):
         hint = hint or "The database is open read-only: give one SELECT, WITH, VALUES or TABLE."
     return UserError(f"PostgreSQL says: {cause}. {hint}".strip())
