@@ -95,3 +95,25 @@ def test_what_could_not_start_is_refused(crib, services, message):
 def test_a_prisma_schema_names_its_database(crib):
     crib.write("prisma/schema.prisma", 'datasource db {\n  provider = "mysql"\n}\n')
     assert crib.call("generate-compose", directory=".")["services"] == ["mysql"]
+
+
+def test_different_secrets_of_one_name_get_a_variable_each(crib):
+    given = [
+        {"name": name, "image": "a:1", "environment": {"PASSWORD": name * 9, "API_KEY": "plum"}}
+        for name in "ab"
+    ]
+    result = crib.call("generate-compose", services=given)
+    assert sorted(result["variables"]) == ["API_KEY", "A_PASSWORD", "B_PASSWORD"]
+
+
+def test_a_password_beside_a_reference_is_left_out(crib):
+    urls = {"A": "mysql://bob:plum@${HOST}/x", "B": "mysql://bob:${PASSWORD}@db/x"}
+    result = crib.call("generate-compose", services=[{"name": "redis", "environment": urls}])
+    written = services_of(result)["redis"]["environment"]
+    assert (written["A"], written["B"]) == ("${A:?}", urls["B"])
+
+
+def test_a_command_is_written_as_given(crib):
+    given = {"name": "web", "image": "node:22", "command": "npm start -- ${PORT} 5$"}
+    result = crib.call("generate-compose", services=[given])
+    assert services_of(result)["web"]["command"] == "npm start -- ${PORT} 5$$"

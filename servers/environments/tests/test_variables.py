@@ -213,3 +213,36 @@ def test_a_template_keeps_references_and_the_comment_of_an_empty_variable(crib):
     crib.write(".env", "# --== Mail ==--\nA= # optional\nB=${A}\n")
     result = crib.call("generate-env-template", sourceFilePath=".env")
     assert result["template"] == '# --== Mail ==--\nA="" # optional\nB=${A}\n'
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("# the admin password is tangerine", "# the admin password is [redacted]"),
+        ("# login: bob / marmalade", "# login: [redacted]"),
+        ("# password for staging - Winter2024!", "# password for staging - [redacted]"),
+        ("# old pw sunshine", "# old pw [redacted]"),
+        ('# use the passphrase "red fox" here', "# use the passphrase [redacted]"),
+        ("DB_PASSWORD=x # was battery staple", 'DB_PASSWORD="" # was [redacted]'),
+        ("DB_PASSWORD=x # staging: plum", 'DB_PASSWORD="" # staging: [redacted]'),
+        ("DB_PASSWORD=x #plum", 'DB_PASSWORD="" #[redacted]'),
+        ("# The password is required in production", None),
+        ("# Secret key used to sign cookies", None),
+        ("# Get a key at https://keys.example/new", None),
+        ("# --- API keys ---", None),
+        ("# Token settings", None),
+        ("# TOKEN_TTL=60", None),
+        ("PORT=80 # default: eighty", None),
+    ],
+)
+def test_a_template_masks_a_password_given_in_prose_and_keeps_a_description(crib, written, kept):
+    result = crib.call("generate-env-template", sourceFilePath=crib.write(".env", written))
+    assert result["template"] == (kept or written)
+
+
+def test_a_filter_takes_wildcards_and_never_makes_two_files_identical(crib):
+    a, b = crib.write("a.env", "DB_PORT=1\nMY_DB_PORT=2\n"), crib.write("b.env", "X=1\n")
+    found = crib.call("get-env-vars", filePath=a, filter="db_*")["variables"]
+    assert [each["name"] for each in found] == ["DB_PORT"]
+    assert "DB_*" in crib.error("get-env-vars", filePath=a, filter="^DB")
+    assert "Neither" in crib.error("compare-environments", filePathA=a, filePathB=b, filter="zz")

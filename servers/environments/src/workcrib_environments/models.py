@@ -60,6 +60,7 @@ class WantedService(Model):
     recipe: str | None = None
     image: str | None = None
     build: Annotated[str | None, Field(description="Context folder")] = None
+    command: str | None = None
     ports: list[str | int] | None = None
     environment: dict[str, str | bool | int | float] | None = None
     volumes: list[str] | None = None

@@ -22,7 +22,7 @@ from workcrib_environments.models import (
 )
 from workcrib_environments.variables import inventory, templates, validation
 
-Filter = Annotated[str, "Part of a name"]
+Filter = Annotated[str, "Part of a name, or as DB_*"]
 Offset = Annotated[int, Field(ge=0)]
 _MORE_FINDINGS = "Give offset, the number of findings to skip, for the rest."
 

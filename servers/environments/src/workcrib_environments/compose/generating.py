@@ -120,6 +120,8 @@ def _services(wanted: list[WantedService], notes: list[str]) -> dict[str, dict[s
         for port in re.findall(r"(\d{1,5}):\d+(?:/|$)", str(spec))
     }
     healthy = {each.name for each in wanted if _recipe(each)}
+    settings = {pair for each in wanted for pair in (each.environment or {}).items()}
+    disputed = {name for name, times in Counter(name for name, _ in settings).items() if times > 1}
     services = {}
     for each in wanted:
         recipe = _recipe(each)
@@ -128,8 +130,9 @@ def _services(wanted: list[WantedService], notes: list[str]) -> dict[str, dict[s
             service["image"] = each.image
         own = {
             "build": each.build,
+            "command": _command(each),
             "ports": [str(port) for port in each.ports or ()],
-            "environment": service.get("environment", {}) | _environment(each, notes),
+            "environment": service.get("environment", {}) | _environment(each, disputed, notes),
             "volumes": service.get("volumes", []) + (each.volumes or []),
             "depends_on": {
                 name: {"condition": "service_healthy" if name in healthy else "service_started"}
@@ -181,7 +184,25 @@ def _required(name: str) -> str:
     return f"${{{variable}:?}}"
 
 
-def _environment(service: WantedService, notes: list[str]) -> dict[str, str]:
+def _holds_secret(text: str) -> bool:
+    """Whether one is written out, beside any references."""
+    literal = re.sub(_REFERENCE, "", text)
+    return bool(secrets.find(literal) or re.search(r"://[^/@\s]*:[^/@\s]+@", literal))
+
+
+def _escaped(text: str) -> str:
+    """References stay references, and any other $ stays a $."""
+    return re.sub(rf"({_REFERENCE}|\$\$)|\$", lambda found: found[1] or "$$", text)
+
+
+def _command(service: WantedService) -> str:
+    if _holds_secret(command := service.command or ""):
+        raise UserError(f"{service.name}'s command holds a secret. Write ${{NAME}} in its place.")
+    return _escaped(command)
+
+
+def _environment(service: WantedService, disputed: set[str], notes: list[str]) -> dict[str, str]:
+    """Services give the `disputed` names different values, so each needs a variable of its own."""
     environment = {}
     for name, given in (service.environment or {}).items():
         if not re.fullmatch(r"[^\s=]+", name):
@@ -189,15 +210,12 @@ def _environment(service: WantedService, notes: list[str]) -> dict[str, str]:
                 f"A variable of {service.name} has no valid name. Use no space or `=` in it."
             )
         value = given if isinstance(given, str) else str(given).lower()
-        if not re.search(_REFERENCE, value) and (
-            is_inline_secret(name, value)
-            or secrets.find(value)
-            or re.search(r"://[^/@\s]*:[^/@\s]+@", value)
-        ):
-            environment[name] = _required(name)
+        is_literal = not re.search(_REFERENCE, value)
+        if (is_literal and is_inline_secret(name, value)) or _holds_secret(value):
+            environment[name] = _required(f"{service.name}_{name}" if name in disputed else name)
             notes.append(f"{service.name}: {name} is a secret, so it was left out. Set it in .env.")
-        else:  # any other $ stays a $
-            environment[name] = re.sub(rf"({_REFERENCE}|\$\$)|\$", lambda m: m[1] or "$$", value)
+        else:
+            environment[name] = _escaped(value)
     return environment
 
 

@@ -12,6 +12,7 @@ from workcrib_environments.compose.loading import Loader
 from workcrib_environments.compose.rules import RULES
 from workcrib_environments.compose.services import Definition
 from workcrib_environments.compose.values import Value, scalar
+from workcrib_environments.filters import name_filter
 from workcrib_environments.models import ComposeProject, Port, Service, worst_first
 
 # No reply has room for the details of more services than these.
@@ -32,9 +33,7 @@ def summarize(
     found = [("", each) for each in loader.unset.values()] + list(
         checks.check(env_files, model, services)
     )
-    chosen = [each for name, each in services.items() if part.casefold() in name.casefold()][
-        offset:
-    ]
+    chosen = [services[name] for name in filter(name_filter(part), services)][offset:]
     names = {"", *(each.name for each in chosen)}
     notes = []
     override = paths[0].with_stem(f"{paths[0].stem}.override")

@@ -8,6 +8,7 @@ from pathlib import Path
 from workcrib_core import Paging, UserError
 from workcrib_core.files import Files
 from workcrib_environments.disclosure import harmless, is_inline_secret
+from workcrib_environments.filters import name_filter
 from workcrib_environments.models import Comparison, Environment, Environments, Variable, Variables
 from workcrib_environments.variables import dotenv
 from workcrib_formats.folders import MAX_FILES, SKIPPED_NAMES, list_files
@@ -69,6 +70,8 @@ def variables(path: Path, part: str, offset: int) -> Variables:
 
 def compare(path_a: Path, path_b: Path, part: str) -> Comparison:
     a, b = (_matching(dotenv.read(path, exact=True), part) for path in (path_a, path_b))
+    if part and not (a or b):
+        raise UserError("Neither file has a variable that fits filter. Change it, or leave it out.")
     same = [name for name in a if name in b and a[name].value == b[name].value]
     return Comparison(
         identical=len(same) == len(a) == len(b),
@@ -81,4 +84,5 @@ def compare(path_a: Path, path_b: Path, part: str) -> Comparison:
 
 
 def _matching(file: dotenv.EnvFile, part: str) -> dict[str, dotenv.Defined]:
-    return {name: v for name, v in file.variables.items() if part.casefold() in name.casefold()}
+    wanted = name_filter(part)
+    return {name: each for name, each in file.variables.items() if wanted(name)}

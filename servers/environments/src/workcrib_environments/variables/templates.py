@@ -5,6 +5,7 @@ from pathlib import Path
 
 from workcrib_environments.disclosure import harmless, looks_random, names_a_secret
 from workcrib_environments.variables import dotenv
+from workcrib_environments.variables.comments import without_passwords
 from workcrib_formats.secrets import MASK, redact
 
 # A variable that was commented out. A quoted value may run on through later comment lines.
@@ -26,11 +27,11 @@ def template_of(path: Path) -> tuple[str, int]:
         and (names_a_secret(name) or not each.value.isalpha())
         and harmless(name, each.value) is None
     }
-    parts, done = [], 0
+    parts, done, after_secret = [], 0, False
     strays = set(file.strays)
     for entry in sorted(file.entries + file.strays, key=lambda each: each.start):
-        parts.append(_comments(file.text[done : entry.start], hidden))
-        done = entry.end
+        parts.append(_comments(file.text[done : entry.start], hidden, after_secret))
+        done, after_secret = entry.end, names_a_secret(entry.name)
         if entry in strays:
             continue
         if not entry.quote and file.text.startswith(" # ", entry.value_start - 1):
@@ -43,7 +44,7 @@ def template_of(path: Path) -> tuple[str, int]:
         is_commented = file.text[done : done + 1] not in ("", "\n")
         quote = entry.quote if kept else '"' if is_commented else ""
         parts += [file.text[entry.start : entry.value_start], quote, kept, quote]
-    parts.append(_comments(file.text[done:], hidden))
+    parts.append(_comments(file.text[done:], hidden, after_secret))
     return "".join(parts), len({entry.name for entry in file.entries})
 
 
@@ -61,7 +62,8 @@ def _default(name: str, value: str) -> str:
     )
 
 
-def _comments(text: str, hidden: set[str]) -> str:
+def _comments(text: str, hidden: set[str], after_secret: bool) -> str:
+    """What lies between two variables. Its first line is the end of the earlier one's."""
     if "#" not in text:
         return text
 
@@ -73,4 +75,11 @@ def _comments(text: str, hidden: set[str]) -> str:
         is_secret = found[0] in hidden or found[0].rstrip(".") in hidden or looks_random(found[0])
         return "#" * found[0].startswith("#") + MASK if is_secret else found[0]
 
-    return _WORD.sub(word, redact(_DISABLED.sub(disabled, text)))
+    def prose(number: int, line: str) -> str:
+        # A variable that is commented out has lost its value by now, unless that is harmless.
+        if "#" not in line or _DISABLED.match(line.lstrip()):
+            return line
+        return without_passwords(line, of_secret=after_secret and not number)
+
+    lines = redact(_DISABLED.sub(disabled, text)).split("\n")
+    return _WORD.sub(word, "\n".join(prose(*each) for each in enumerate(lines)))
