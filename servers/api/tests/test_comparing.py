@@ -144,3 +144,34 @@ def test_version_2_equals_its_translation(changes):
     assert changes(old, new | {"servers": [{"url": "/v2"}]}) == [
         (True, "The base path changed from /v1 to /v2")
     ]
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        {"not": {"required": ["a"]}},
+        {"patternProperties": {"^x": WHOLE}},
+        {"dependentRequired": {"a": ["b"]}},
+        {"if": {"required": ["a"]}, "then": {"required": ["b"]}},
+    ],
+)
+def test_a_new_condition_breaks_requests_and_a_removed_one_responses(changes, condition):
+    plain, narrow = echoing(record(a=TEXT)), echoing(record(a=TEXT) | condition)
+    assert broken(changes(plain, narrow)) == {"Request"}
+    assert broken(changes(narrow, plain)) == {"Response"}
+
+
+def test_a_condition_is_compared_through_a_cycle_and_without_its_remarks(changes):
+    def tree(leaf):
+        node = {"type": "object", "patternProperties": {"^n": ref("Node"), "^x": leaf}}
+        return echoing(ref("Node"), Node=node)
+
+    assert changes(tree(TEXT), tree(TEXT | {"description": "New words"})) == []
+    assert broken(changes(tree(TEXT), tree(WHOLE))) == {"Request", "Response"}
+
+
+def test_true_is_not_one(changes):
+    assert broken(changes(*(echoing(record(a={"enum": [v]})) for v in (1, True)))) == {
+        "Request",
+        "Response",
+    }

@@ -94,3 +94,43 @@ def test_nothing_to_document_is_an_error(crib):
     assert "no routes" in crib.error("generate-openapi", filePath=crib.write("a.py", "x = 1"))
     bad = [{"method": "GET", "path": "/a/{id"}]
     assert "not valid" in crib.error("generate-openapi", endpoints=bad)
+
+
+GENERIC = """
+from typing import Generic, TypeVar
+from fastapi import FastAPI
+from pydantic import BaseModel
+T = TypeVar("T")
+class Page(BaseModel, Generic[T]):
+    items: list[T]
+class User(BaseModel):
+    id: int
+class Names(Page[str]): ...
+app = FastAPI()
+@app.get("/a")
+def a() -> Page[User]: ...
+@app.get("/b", response_model=Page[User])
+def b(): ...
+@app.get("/c")
+def c() -> Page[int]: ...
+@app.get("/d")
+def d() -> Names: ...
+"""
+
+
+def test_a_generic_model_keeps_the_type_that_it_was_given(crib):
+    document = crib.call("generate-openapi", filePath=crib.write("app.py", GENERIC))["document"]
+    schemas = document["components"]["schemas"]
+    assert schemas.pop("User")
+    assert {name: each["properties"]["items"]["items"] for name, each in schemas.items()} == {
+        "Page_User_": {"$ref": "#/components/schemas/User"},
+        "Page_int_": {"type": "integer"},
+        "Names": {"type": "string"},
+    }
+
+
+def test_the_items_of_extract_endpoints_can_be_passed_on(crib):
+    code = "const app = require('express')(); app.all('/a/:id', h); app.put('/b', h)"
+    items = crib.items("extract-endpoints", filePath=crib.write("app.js", code))
+    paths = crib.call("generate-openapi", endpoints=items)["document"]["paths"]
+    assert {path: list(each) for path, each in paths.items()} == {"/a/{id}": ["get"], "/b": ["put"]}

@@ -201,3 +201,25 @@ def test_a_redirect_out_of_http_is_the_response(crib, serve):
 def test_json_that_a_reply_cannot_hold_still_comes_back(crib, serve, sent, shown):
     url, _ = serve(lambda _: (200, sent, {"Content-Type": "a/b; charset=no-such", "X-A": "é"}))
     assert crib.call("send-request", method="GET", url=url, headers={"X-B": "é"})["body"] == shown
+
+
+def test_a_curl_command_is_checked_against_a_spec(crib):
+    fields = {"id": {"type": "integer", "readOnly": True}, "count": {"type": "integer"}}
+    schema = {"type": "object", "properties": fields, "required": ["id", "count"]}
+    put = {
+        "parameters": [{"name": "shop", "in": "query", "required": True}],
+        "requestBody": {"required": True, "content": {"application/json": {"schema": schema}}},
+    }
+    spec = json.dumps({"openapi": "3.0.3", "paths": {"/items/{id}": {"put": put}}})
+    given = {"url": "http://localhost/items/7", "specPath": crib.write("api.json", spec)}
+
+    def mismatches(**more):
+        return crib.call("generate-curl", **{"method": "PUT"} | given | more)["mismatches"]
+
+    assert mismatches(body={"count": 1}, queryParams={"shop": 1}) == []
+    assert mismatches(body={"count": "1"}) == [
+        "The required query parameter shop is missing",
+        "body.count is a string, and the spec has integer",
+    ]
+    assert mismatches(queryParams={"shop": 1}) == ["The required body is missing"]
+    assert mismatches(method="GET") == ["The spec has no operation for GET /items/7"]

@@ -150,6 +150,10 @@ class Web(ExitStack):
         del body[max_bytes:]
         return Answer(url, response.status_code, response.headers, bytes(body), longer)
 
+    def prepare(self, url: httpx2.URL) -> None:
+        """Load the client and its certificates, so that a request's time is the request's alone."""
+        self._transport(url, direct=True)
+
     def _transport(self, url: httpx2.URL, direct: bool) -> httpx2.HTTPTransport:
         with self._lock:
             if (key := (origin(url), direct)) not in self._transports:

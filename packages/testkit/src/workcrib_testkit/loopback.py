@@ -1,6 +1,7 @@
 """An HTTP server on the loopback interface, to stand in for an outside service."""
 
 import json
+import ssl
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -24,7 +25,9 @@ Response = tuple[int, object, Mapping[str, str]]
 
 
 @contextmanager
-def serving(answer: Callable[[Request], Response]) -> Iterator[str]:
+def serving(
+    answer: Callable[[Request], Response], tls: ssl.SSLContext | None = None
+) -> Iterator[str]:
     """Answer every request with `answer`. Gives the server's address."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -57,8 +60,10 @@ def serving(answer: Callable[[Request], Response]) -> Iterator[str]:
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()

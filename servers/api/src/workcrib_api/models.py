@@ -36,10 +36,15 @@ class Endpoints(Page[Endpoint]):
 
 
 class GivenEndpoint(Model):
-    method: Method
+    method: Literal[Method, "ANY", "TRACE", "WEBSOCKET"]
     path: Text
     summary: Text | None = None
     description: Text | None = None
+    deprecated: bool | None = None
+    # These let the items of extract-endpoints pass as they are.
+    handler: str | None = None
+    file: str | None = None
+    line: int | None = None
 
 
 class Generated(Model):
@@ -104,3 +109,5 @@ class Comparison(Model):
 
 class Curl(Model):
     command: str
+    operation: str | None = None
+    mismatches: list[str] | None = None

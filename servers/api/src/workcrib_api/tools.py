@@ -1,5 +1,6 @@
 """The api server's tools."""
 
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -115,9 +116,17 @@ def generate_curl(
     body: Body = None,
     query_params: Query | None = None,
     timeout_ms: Timeout | None = None,
+    spec_path: File | None = None,
     follow_redirects: bool = True,
 ) -> Curl:
     """Write a request as a curl command, without sending it. Returns the command, quoted for a
-    POSIX shell. Use it to share or script a request."""
+    POSIX shell, and the request's mismatches with the OpenAPI document at specPath. Use it to
+    share or script a request."""
     request = requests.prepare(method, url, headers, body, query_params)
-    return Curl(command=curl.command(request, timeout_ms, follow_redirects))
+    command = curl.command(request, timeout_ms, follow_redirects)
+    if not spec_path:
+        return Curl(command=command)
+    # A spec may be large, and its patterns are a user's regexes.
+    return call.work(
+        partial(exchanges.checked, call.files, spec_path, request, command), seconds=120
+    )

@@ -8,6 +8,7 @@ from typing import Any
 from workcrib_api.models import Change, Changes
 from workcrib_api.openapi import reading
 from workcrib_api.openapi.reading import Operation, Parameter, Spec, covering, mapping, sequence
+from workcrib_api.openapi.sameness import Sameness
 from workcrib_api.openapi.schema_changes import SchemaChanges, need
 from workcrib_core import Paging
 from workcrib_core.errors import listed, shortened
@@ -32,7 +33,8 @@ def page(files: Files, base: Path, revision: Path, paging: Paging) -> Changes:
 @lru_cache(maxsize=1)  # for the next page
 def _changes(old: Spec, new: Spec) -> list[tuple[bool, str, str]]:
     names = old.references.names | new.references.names
-    sent, received = SchemaChanges(names, sent=True), SchemaChanges(names, sent=False)
+    same = Sameness()
+    sent, received = (SchemaChanges(names, sent, same) for sent in (True, False))
     found = [
         *_Operations(sent, received).between(old.operations, new.operations, ""),
         # The API sends a webhook's request, and the client answers it.

@@ -79,7 +79,7 @@ def _given(endpoint: GivenEndpoint) -> list[Found]:
         )
     is_express = re.search(r"/:\w", path) and not re.search(r"\{\w", path)
     route = Route(endpoint.method, "", "", 0, doc=endpoint.description)
-    route.options["summary"] = endpoint.summary
+    route.options |= {"summary": endpoint.summary, "deprecated": endpoint.deprecated}
     paths = from_colons(path) if is_express else [re.sub(r"/:(\w+)", r"/{\1}", from_angles(path))]
     return [Found(route, rooted(each) or "/", (), ()) for each in paths]
 

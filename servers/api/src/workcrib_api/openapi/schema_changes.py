@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from workcrib_api.openapi.reading import sequence
+from workcrib_api.openapi.reading import mapping, sequence
+from workcrib_api.openapi.sameness import Sameness
 from workcrib_api.openapi.shapes import Parts, Shape, flattened, shapes
 from workcrib_core.errors import listed
 
@@ -19,6 +20,12 @@ _BOUNDS = {
     **dict.fromkeys(["integer", "number"], ("minimum", "maximum")),
 }
 _WIDER_FORMATS = {("int32", "int64"), ("float", "double")}
+# What these allow is not worked out. Each can only narrow, and a changed one may do either.
+_CONDITIONS = {
+    *("not", "if", "then", "else", "contains", "patternProperties", "propertyNames"),
+    *("dependentRequired", "dependentSchemas", "unevaluatedProperties", "unevaluatedItems"),
+}
+_REMARKS = {"description", "title", "example"}
 
 
 @dataclass(eq=False)
@@ -36,15 +43,17 @@ class Pair:
 class SchemaChanges:
     """Compares each pair of schemas once, however many operations share it."""
 
-    def __init__(self, names: dict[int, str], sent: bool) -> None:
-        self.names = names
+    def __init__(self, names: dict[int, str], sent: bool, same: Sameness) -> None:
+        self.names, self.same = names, same
         self.sent = sent  # by the client
         self._pairs: dict[tuple[tuple[int, ...], ...], Pair] = {}
         self._pending: list[Pair] = []
 
     def between(self, old: Any, new: Any) -> Iterator[tuple[bool, str, str]]:
         """Whether each change breaks, the shortest path to it, and what it is."""
-        top, compared = self._pair(flattened([old]), flattened([new])), []
+        if self._are_same(before := flattened([old]), after := flattened([new])):
+            return
+        top, compared = self._pair(before, after), []
         while self._pending:
             compared.append(pair := self._pending.pop())
             self._compare(pair)
@@ -60,6 +69,10 @@ class SchemaChanges:
                 if inner.differs and inner not in seen:
                     seen.add(inner)
                     queue.append((path + step, inner))
+
+    def _are_same(self, old: Parts, new: Parts) -> bool:
+        """True of most schemas, and far quicker than working out what they allow."""
+        return len(old) == len(new) and all(map(self.same, old, new))
 
     def _pair(self, old: Parts, new: Parts) -> Pair:
         if (key := (tuple(map(id, old)), tuple(map(id, new)))) not in self._pairs:
@@ -79,9 +92,10 @@ class SchemaChanges:
         for a, b in matched:
             label = f"({self._name(b)})" if sum(s.type == b.type for s in new) > 1 else ""
             changes = [*self._limits(a, b), *self._keywords(a, b), *self._properties(a, b)]
+            changes += self._conditions(a, b)
             pair.changes += [(breaks, f"{text} {label}".rstrip()) for breaks, text in changes]
             for step, before, after in self._inside(a, b):
-                if not _are_equal_leaves(before, after):
+                if not self._are_same(before, after):
                     pair.inner.append((label + step, inner := self._pair(before, after)))
                     inner.outer.append(pair)
 
@@ -163,6 +177,19 @@ class SchemaChanges:
         if any(b.all("deprecated")) and not any(a.all("deprecated")):
             yield False, "was deprecated"
 
+    def _conditions(self, a: Shape, b: Shape) -> Iterator[tuple[bool, str]]:
+        for keyword in sorted({k for part in a.parts + b.parts for k in _CONDITIONS & part.keys()}):
+            was, now = a.all(keyword), b.all(keyword)
+            if not Sameness(_REMARKS)(was, now):
+                what = "changed" if was and now else "was added" if now else "was removed"
+                yield self._breaks(bool(now), bool(was)), f"the condition `{keyword}` {what}"
+        before, after = (
+            [mapping(each).get("propertyName") for each in shape.all("discriminator")[:1]]
+            for shape in (a, b)
+        )
+        if before and after and before != after:
+            yield True, _changed("discriminator", str(*before), str(*after))
+
     def _visible(self, shape: Shape) -> dict[str, Parts]:
         if shape.type != "object":
             return {}
@@ -196,12 +223,6 @@ class SchemaChanges:
 
 def need(required: bool) -> str:
     return "required" if required else "optional"
-
-
-def _are_equal_leaves(old: Parts, new: Parts) -> bool:
-    """True of most properties. `==` is safe only where no schema is inside, as they form cycles."""
-    holds = (type(v) in (dict, list) and k != "enum" for part in old for k, v in part.items())
-    return not any(holds) and old == new
 
 
 def _kin(a: Shape, b: Shape) -> bool:

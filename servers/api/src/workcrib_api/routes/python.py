@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from workcrib_api.routes import decorated, django, python_syntax
+from workcrib_api.routes.generics import Generics
 from workcrib_api.routes.project import Follower, Project
 from workcrib_api.routes.routers import Router
 from workcrib_api.routes.values import (
@@ -40,6 +41,7 @@ class Python(Follower):
 
     def __init__(self, project: Project) -> None:
         super().__init__(project)
+        self.generics = Generics(self.value)
         self._lines: dict[str, list[str]] = {}
         self.django = django.Django(self)
 
@@ -285,7 +287,8 @@ class Python(Follower):
                     return holder[key]
                 if isinstance(holder, Opaque):
                     return Opaque(holder.name, listing(key) if key is not None else [None])
-                return holder if isinstance(holder, Class) else Opaque()
+                if isinstance(holder, Class):
+                    return self.generics.filled(holder, listing(key))
         return Opaque()
 
     def _called(self, node: ast.Call, scope: Scope) -> Any:

@@ -1,9 +1,9 @@
-"""What send-request and compare-responses make of their requests."""
+"""What send-request, generate-curl and compare-responses make of their requests."""
 
 from pathlib import Path
 from typing import Any
 
-from workcrib_api.models import Response, Side, Timing
+from workcrib_api.models import Curl, Response, Side, Timing
 from workcrib_api.openapi import conformance, reading
 from workcrib_api.web import requests
 from workcrib_api.web.bodies import Content
@@ -12,6 +12,7 @@ from workcrib_api.web.reach import Reach
 from workcrib_api.web.sending import MAX_BYTES, Exchange, Sender, look_up
 from workcrib_core import Call
 from workcrib_core.errors import RefusedError, UserError, shortened
+from workcrib_core.files import Files
 from workcrib_core.web import Web
 from workcrib_formats.textfiles import read_bytes
 
@@ -29,6 +30,7 @@ _PASSING_HEADERS = {
 
 def _exchange(call: Call, request: requests.Request, seconds: float, follow: bool) -> Exchange:
     with Web(call.context.env) as web:
+        web.prepare(request.url)
         return Sender(Reach.of(call), look_up, web.request).send(request, seconds, follow)
 
 
@@ -62,11 +64,18 @@ def send(
     elif output:
         response.written_to = call.files.shown(call.files.write(output, answer.body))
     if spec:
-        response.operation, found = conformance.check(spec, last.method, answer, content)
+        response.operation, found = conformance.check_response(spec, last.method, answer, content)
         response.mismatches = [shortened(mask.text(each), 300) for each in found]
         notes += spec.notes
     response.notes = notes or None
     return response
+
+
+def checked(files: Files, spec_path: Path, request: requests.Request, command: str) -> Curl:
+    operation, found = conformance.check_request(reading.read(files, spec_path).complete(), request)
+    mask = Mask([request])
+    mismatches = [shortened(mask.text(each), 300) for each in found]
+    return Curl(command=command, operation=operation, mismatches=mismatches)
 
 
 def _is_shallow(value: Any) -> bool:
