@@ -89,12 +89,13 @@ def test_every_tool_that_writes_is_hidden_refused_and_audited(
         if not (tool.writes or tool.output_paths):
             assert tool.name in listed or tool.traits.get("admin")
             continue
-        assert (tool.name in listed) != tool.writes
+        needs_a_file = tool.output_paths & set(tool.arguments.schema.get("required", ()))
+        assert (tool.name in listed) != bool(tool.writes or needs_a_file), tool.name
         arguments = dict.fromkeys(tool.output_paths, "out.txt")
         assert who in sessions[tool.server].error(tool.name, **arguments)
         forwarded = {"tool": tool.name, "arguments": arguments}
         assert who in sessions["all"].error("call-write-tool", **forwarded)
-        assert "does not only read" in sessions["all"].error("call-read-tool", **forwarded)
+        assert who in sessions["all"].error("call-read-tool", **forwarded)
         refused += [False] * 3
     assert len(refused) > 60
     assert [allowed for _, allowed in trail("tester")[earlier:]] == refused
@@ -209,7 +210,9 @@ def test_a_denied_reading_tool_closes_every_way_to_its_servers_data(
     ]
 
     def refusals():
-        answers = (str(connect(url, server, token).ask(way, **params)) for way, params in ways)
+        answers = [str(session.ask(way, **params)) for way, params in ways]
+        # Or its end, once the rule is set, would be one more refusal in the trail.
+        session.ask("resources/unsubscribe", uri="sprint://current")
         return ["deny get-sprint for role:member" in answer for answer in answers]
 
     def mentions():
