@@ -265,6 +265,21 @@ def check(*, password: str):
     assert (made["tests"], made["notAnalyzed"]) == (2, [])
 
 
+def test_a_field_gets_values_of_its_declared_type(crib):
+    code = """
+interface User { nick?: string; plan: 'free' | 'paid' }
+export const shown = (user: User) => user.nick ?? 'anon'
+export const plan = (user: User) => user.plan
+"""
+    made = crib.call("generate-unit-tests", code=code, language="typescript")["code"]
+    assert re.search(r'shown\(\{ nick: "(\w+)" \} as never\)\)\.toBe\("\1"\)', made), made
+    assert 'shown({ nick: undefined } as never)).toBe("anon")' in made
+    assert 'plan({ plan: "free" } as never)).toBe("free")' in made
+    code = "class User:\n    nick: str\ndef shown(user: User): return user.nick"
+    made = crib.call("generate-unit-tests", code=code, language="python")["code"]
+    assert 'shown(SimpleNamespace(nick="' in made
+
+
 def test_the_framework_is_the_projects_and_a_default_export_is_imported(crib):
     crib.write("package.json", '{"devDependencies": {"jest": "29"}}')
     path = crib.write("src/adult.ts", "export default (age: number) => age >= 18;")

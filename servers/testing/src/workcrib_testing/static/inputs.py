@@ -106,7 +106,10 @@ class Search:
             if node.kind == "for" and (items := place_of(node.parts[1])):
                 names[node.parts[0].value] = (*items, 0)
             elif (found := place_of(node)) and found not in self.options and found[-1] != 0:
-                self.options[found] = self.usual(found, None, None, len(self.options))
+                types = self.program.field_types.get(found[-1][1:], ())
+                declared = next(iter(types)) if len(types) == 1 else ""
+                usual = self.usual(found, declared, None, len(self.options))
+                self.options[found] = usual + [UNDEFINED] * declared.endswith("| undefined")
 
     def usual(self, place: Place, annotation: str | None, default: Any, number: int) -> list[Any]:
         """The ordinary value first. Parameters get different ones, so that a mix-up shows."""

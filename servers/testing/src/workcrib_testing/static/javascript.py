@@ -43,6 +43,14 @@ class _Reader:
                 self.program.constants[each.name] = self.code.expression(each.node)
             elif each.kind in ("function", "method") and each.node.field("body"):
                 self.function(each)
+        if source.language != "javascript":
+            for kind in ("property_signature", "public_field_definition"):
+                for node in source.root.find_all(kind=kind):
+                    if declared := field_text(node, "type"):
+                        name = field_text(node, "name") or ""
+                        absent = " | undefined" * bool(children_of(node, "?"))
+                        types = self.program.field_types.setdefault(name, set())
+                        types.add(declared.lstrip(": ") + absent)
 
     def is_changed(self, name: str) -> bool:
         steps = r"(\.[\w$]+|\[[^]\n]*\])"

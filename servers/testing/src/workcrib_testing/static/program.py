@@ -126,3 +126,5 @@ class Program:
     constants: dict[str, Node] = field(default_factory=dict)
     # What a test can import: each name in the module, and the name that it is exported as.
     exports: dict[str, str] = field(default_factory=dict)
+    # The types that the module's classes and interfaces declare for a field of each name.
+    field_types: dict[str, set[str]] = field(default_factory=dict)

@@ -104,6 +104,10 @@ class _Reader:
                 self.program.constants[node.name] = const(Thing(members))
         for name, value in fields:
             self.constant(f"{node.name}.", name, value)
+        for each in node.body:
+            if isinstance(each, ast.AnnAssign):
+                types = self.program.field_types.setdefault(ast.unparse(each.target), set())
+                types.add(ast.unparse(each.annotation))
         methods = [each for each in node.body if isinstance(each, Def)]
         names = {each.name for each in methods}
         is_data = decorators[:1] and re.match(
