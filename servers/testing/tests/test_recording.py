@@ -43,6 +43,11 @@ def letters():
     return "".join({"a", "b", "c", "d", "e", "f", "g"})
 
 
+def ticket():
+    ticket.last = getattr(ticket, "last", 0) + 1
+    return ticket.last
+
+
 def share(parts: int):
     parts -= 1
     return 1 / (parts + 1)
@@ -74,27 +79,28 @@ def test_nothing_runs_until_the_user_allows_it(crib):
     assert "workcrib config set allow_code_execution true" in said
 
 
-@pytest.mark.parametrize("framework", ["pytest", "unittest"])
-def test_recorded_tests_pass_and_fail_once_the_code_is_broken(
-    crib, record, run_python_tests, framework
-):
-    made = record(SHOP, framework=framework, seconds=1)
+def test_recorded_tests_pass_and_fail_once_the_code_is_broken(crib, record, run_python_tests):
+    made = record(SHOP, seconds=1)
     assert made["coverage"]["branches"] == 100
     why = {each["function"]: each["why"] for each in made["dropped"]}
-    assert why.keys() == {"roll", "year", "letters"}
+    assert why.keys() == {"roll", "year", "letters", "ticket"}
     assert "random" in why["roll"]
     assert "clock" in why["year"]
     name = crib.write(made["saveAs"], made["code"])
-    assert (run := run_python_tests(framework, name)).returncode == 0, run.stdout
+    assert (run := run_python_tests("pytest", name)).returncode == 0, run.stdout
     for old, new in [("* 7", "* 8"), ("append(1)", "append(2)"), ("n * 2", "n"), ("+= a", "-= a")]:
         crib.write("shop.py", (crib.folder / "shop.py").read_text().replace(old, new))
-    failed = [n for n in run_python_tests(framework, name).stdout.split("\n") if n[:4] == "FAIL"]
+    failed = [n for n in run_python_tests("pytest", name).stdout.split("\n") if n[:4] == "FAIL"]
     assert all(each in str(failed) for each in ("price", "add_one", "double", "cart")), failed
 
 
-def test_a_crash_is_reported(record):
-    made = record(SHOP, functions=["share"])
+def test_a_crash_is_reported_and_unittest_pins_it(crib, record, run_python_tests):
+    made = record(SHOP, functions=["share", "double", "Cart"], framework="unittest")
     assert made["crashes"] == [{"call": "share(0)", "raises": "ZeroDivisionError"}]
+    name = crib.write(made["saveAs"], made["code"])
+    assert (run := run_python_tests("unittest", name)).returncode == 0, run.stdout
+    crib.write("shop.py", SHOP.replace("parts -= 1", "parts -= 0.5"))
+    assert "ZeroDivisionError not raised" in run_python_tests("unittest", name).stdout
 
 
 def test_a_call_that_touches_files_or_programs_is_stopped_and_not_recorded(crib, record):

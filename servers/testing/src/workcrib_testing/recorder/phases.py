@@ -90,7 +90,10 @@ def _measured(
     job: Job, meter: Any, observed: Callable[[observing.Plan], observing.Steps | None]
 ) -> dict[str, Any]:
     cases = list(enumerate(zip(job["plans"], job["steps"], strict=True)))
-    stable = [at for at, (plan, steps) in cases[::-1] if steps and observed(plan) == steps][::-1]
+    # Backwards, and then once more: a counter gives the same only the first time.
+    for _ in range(2):
+        cases = [(at, case) for at, case in cases[::-1] if case[1] and observed(case[0]) == case[1]]
+    stable = [at for at, _ in cases]
     # A cache would hide the lines that these calls run in a new process.
     for each in list(vars(sys.modules[job["module"]]).values()):
         if callable(each) and hasattr(each, "cache_clear"):
