@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
+from workcrib_core.errors import UserError
 from workcrib_core.programs import Programs
 from workcrib_diff_analysis import catalog
 from workcrib_diff_analysis.catalog import Hit
@@ -49,6 +50,8 @@ def hits(
             path.write_bytes((prelude + piece.source.text).encode(errors="replace"))
         command = [_program(), "check", *_OPTIONS, *_FORM, f"--select={','.join(rules)}", "."]
         done = programs.run(command, cwd=Path(folder))
+    if done.returncode and b"overflowed its stack" in done.stderr:
+        raise UserError("The Python is nested too deeply to be read. Leave out generated files.")
     if done.returncode:
         raise RuntimeError(f"ruff failed: {done.stderr.decode(errors='replace')}")
     broken = set()
