@@ -8,6 +8,7 @@ from typing import Any
 from ast_grep_py import SgNode
 
 from workcrib_api.routes import express, nest
+from workcrib_api.routes.javascript_modules import follow_export, follow_import
 from workcrib_api.routes.project import Follower, Project
 from workcrib_api.routes.routers import Router
 from workcrib_api.routes.values import (
@@ -70,7 +71,7 @@ class JavaScript(Follower):
                 scope.pending = iter(self._hoisted(source.root, scope))
         scope = self.modules[file]
         for statement in scope.pending:  # also the rest of one that an import circle has met
-            self._statement(statement, scope)
+            self.statement(statement, scope)
         return scope
 
     def imported(self, file: str, module: str, name: str | None = None) -> Any:
@@ -115,7 +116,7 @@ class JavaScript(Follower):
                 scope.names[field_text(node, "name") or ""] = self._function(node, scope)
         return statements
 
-    def _statement(self, node: SgNode, scope: Scope) -> None:
+    def statement(self, node: SgNode, scope: Scope) -> None:
         kind = node.kind()
         if kind == "expression_statement":
             self.value(node, scope)
@@ -126,9 +127,9 @@ class JavaScript(Follower):
                 is_import = given and _REQUIRE.fullmatch(given.text())
                 self._bind(each.field("name"), later if is_import else later.get(), scope)
         elif kind == "import_statement":
-            self._import(node, scope)
+            follow_import(self, node, scope)
         elif kind == "export_statement":
-            self._export(node, scope)
+            follow_export(self, node, scope)
         elif kind in _CLASSES:
             self.value(node, scope)
         elif kind == "enum_declaration":
@@ -142,49 +143,12 @@ class JavaScript(Follower):
             for value in list(values) if isinstance(values, list | dict) else [Opaque()]:
                 self.count()
                 self._bind(node.field("left"), value, scope)
-                self._statement(body, scope)
+                self.statement(body, scope)
         elif kind in _BLOCKS:
             for each in self._hoisted(node, scope):
-                self._statement(each, scope)
+                self.statement(each, scope)
 
-    def _import(self, node: SgNode, scope: Scope) -> None:
-        clause = next(iter(children_of(node, "import_require_clause")), node)
-        source = partial(
-            self.imported, scope.file, text_of(self.value(clause.field("source"), scope))
-        )
-        parts = [clause] if clause is not node else children_of(children_of(node)[0])
-        for part in parts:
-            if part.kind() == "identifier":
-                scope.names[part.text()] = Lazy(partial(source, "default"))
-            for name in children_of(part, "identifier"):
-                scope.names[name.text()] = Lazy(source)
-            for each in children_of(part, "import_specifier"):
-                own = field_text(each, "name") or ""
-                scope.names[field_text(each, "alias") or own] = Lazy(partial(source, own))
-
-    def _export(self, node: SgNode, scope: Scope) -> None:
-        exports, module = (
-            scope.holder("exports").names["exports"],
-            self.value(node.field("source"), scope),
-        )
-        get = partial(self.imported, scope.file, module) if module else partial(self._named, scope)
-        if declared := node.field("declaration"):
-            self._statement(declared, scope)
-            for each in children_of(declared, "variable_declarator") or [declared]:
-                name = field_text(each, "name") or ""
-                exports["default" if children_of(node, "default") else name] = Lazy(
-                    partial(get, name)
-                )
-        elif clauses := children_of(node, "export_clause"):
-            for each in children_of(clauses[0]):
-                name = field_text(each, "name") or ""
-                exports[field_text(each, "alias") or name] = Lazy(partial(get, name))
-        elif module:
-            scope.stars.append(Lazy(lambda: module))
-        elif given := children_of(node):
-            exports["default"] = self.value(given[-1], scope)
-
-    def _named(self, scope: Scope, name: str) -> Any:
+    def named(self, scope: Scope, name: str) -> Any:
         return forced(scope.holder(name).names.get(name, Opaque(name)))
 
     def _bind(self, target: SgNode | None, value: Any, scope: Scope) -> None:
@@ -232,7 +196,7 @@ class JavaScript(Follower):
             case "string":
                 return node.text()[1:-1].replace("\\\\", "\\")
             case _ if kind in _NAMES:
-                return self._named(scope, node.text())
+                return self.named(scope, node.text())
             case "member_expression" | "subscript_expression":
                 return self.attribute(
                     self.value(node.field("object"), scope), self._key(node, scope)
@@ -309,7 +273,7 @@ class JavaScript(Follower):
             case Class():
                 is_super = target.kind() == "super"
                 return self._construct(
-                    callee, self._named(scope, "this") if is_super else None, args
+                    callee, self.named(scope, "this") if is_super else None, args
                 )
             case Opaque():
                 self.nest.called(scope.file, callee, args)
@@ -391,5 +355,5 @@ class JavaScript(Follower):
         if (body := node.field("body")) and body.kind() != "statement_block":
             return self.value(body, scope)
         for statement in self._hoisted(body, scope) if body else ():
-            self._statement(statement, scope)
+            self.statement(statement, scope)
         return scope.result()

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from workcrib_api.routes import decorated, django, python_syntax
+from workcrib_api.routes import decorated, django, python_builtins, python_syntax
 from workcrib_api.routes.generics import Generics
 from workcrib_api.routes.project import Follower, Project
 from workcrib_api.routes.routers import Router
@@ -26,8 +26,6 @@ from workcrib_api.routes.values import (
 )
 from workcrib_core.errors import UserError
 from workcrib_formats.source import Import, ImportedName
-
-_TEXT_METHODS = ("strip", "lstrip", "rstrip", "lower", "upper", "removeprefix", "removesuffix")
 
 
 class Python(Follower):
@@ -267,7 +265,9 @@ class Python(Follower):
             case ast.FormattedValue() | ast.Await():
                 return self.value(node.value, scope)
             case ast.BinOp():
-                return _operated(node.op, *self._values([node.left, node.right], scope))
+                return python_builtins.operated(
+                    node.op, *self._values([node.left, node.right], scope)
+                )
             case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):
                 return -number
             case ast.BoolOp(op=ast.Or()):
@@ -309,7 +309,7 @@ class Python(Follower):
             if (result := decorated.method(site, owner, name)) is not None:
                 return result
             if isinstance(owner, str | list | dict):
-                return _built_in(owner, name, args, kwargs)
+                return python_builtins.method(owner, name, args, kwargs)
             callee = self.attribute(owner, name)
         else:
             callee = self.value(node.func, scope)
@@ -375,42 +375,3 @@ def _texts(scope: Scope) -> dict[str, str]:
 
 def _wraps(result: Any, args: list[Any]) -> bool:
     return bool(args) and isinstance(result, Function | Opaque) and not getattr(result, "args", 0)
-
-
-def _operated(operator: ast.operator, left: Any, right: Any) -> Any:
-    if isinstance(operator, ast.Mod) and isinstance(left, str):
-        values = iter(listing(right))
-        return added("", re.sub("%[sd]", lambda _: text_of(next(values, Opaque())), left))
-    if isinstance(operator, ast.BitOr):
-        return Opaque("Union", [left, right])
-    return added(left, right) if isinstance(operator, ast.Add) else Opaque()
-
-
-def _built_in(owner: Any, name: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
-    match owner, name, args:
-        case list(), "append" | "insert" | "extend", [*_, last] if len(owner) < MAX_LENGTH:
-            owner += listing(last) if name == "extend" else [last]
-        case dict(), "items", []:
-            return [list(pair) for pair in owner.items()]
-        case dict(), "values", []:
-            return list(owner.values())
-        case dict(), "get", [str() as key, *rest]:
-            return owner.get(key, next(iter(rest), None))
-        case str(), "join", [list() as parts]:
-            return added("", owner.join(map(text_of, parts)))
-        case str(), "format", _:
-            values = iter(args)
-
-            def filled(field: re.Match[str]) -> str:
-                known = kwargs | {str(number): each for number, each in enumerate(args)}
-                if field[1] is None:
-                    return field[0][0]
-                return text_of(
-                    known.get(field[1], Opaque()) if field[1] else next(values, Opaque())
-                )
-
-            return added("", re.sub(r"\{\{|\}\}|\{(\w*)\}", filled, owner))
-        case str(), _, [] | [str()] if name in _TEXT_METHODS:
-            with suppress(TypeError):
-                return getattr(owner, name)(*args)
-    return Opaque(name)
