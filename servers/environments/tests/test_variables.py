@@ -231,6 +231,7 @@ def test_a_template_keeps_references_and_the_comment_of_an_empty_variable(crib):
         ("# Get a key at https://keys.example/new", None),
         ("# --- API keys ---", None),
         ("# Token settings", None),
+        ("# Minutes after which an access token expires", None),
         ("# TOKEN_TTL=60", None),
         ("PORT=80 # default: eighty", None),
     ],
@@ -246,3 +247,13 @@ def test_a_filter_takes_wildcards_and_never_makes_two_files_identical(crib):
     assert [each["name"] for each in found] == ["DB_PORT"]
     assert "DB_*" in crib.error("get-env-vars", filePath=a, filter="^DB")
     assert "Neither" in crib.error("compare-environments", filePathA=a, filePathB=b, filter="zz")
+
+
+def test_templates_are_known_under_their_other_spellings(crib):
+    for name in ("env-example-sql", ".env.local-sample", "env-vars"):
+        crib.write(name, "A=1")
+    found = crib.items("list-environments", directory=".")
+    assert {each["file"]: each["isTemplate"] for each in found} == {
+        "env-example-sql": True,
+        ".env.local-sample": True,
+    }

@@ -16,7 +16,8 @@ from workcrib_formats.folders import MAX_FILES, SKIPPED_NAMES, list_files
 TEMPLATE_WORDS = ("example", "sample", "template", "dist")
 
 _ENV_FILE = re.compile(
-    r"\.env(?:[._-](?P<after>.+))?|(?P<before>.+?)\.env(?:\.(?P<last>.+))?|env\.(?P<only>.+)"
+    r"\.env(?:[._-](?P<after>.+))?|(?P<before>.+?)\.env(?:\.(?P<last>.+))?"
+    r"|env(?:\.|[-_](?=example|sample|template))(?P<only>.+)"
 )
 _OTHER_KIND = re.compile(
     r"\.(?:[cm]?[jt]sx?|py[ci]?|go|rb|rs|php|java|sh|md|json|ya?ml|toml|sw.|map|[ch]|html)\Z"
@@ -37,7 +38,7 @@ def environments(files: Files, folder: Path, paging: Paging) -> Environments:
     items = []
     for path in paging.of(found):
         name = environment_name(path.name) or ""
-        is_template = any(word in TEMPLATE_WORDS for word in name.split("."))
+        is_template = any(word in TEMPLATE_WORDS for word in re.split(r"[._-]", name))
         item = Environment(file=files.shown(path), name=name, is_template=is_template)
         if in_git and not path.is_symlink():
             item.ignored_by_git = path.relative_to(folder).as_posix() not in seen_by_git
