@@ -136,6 +136,15 @@ def test_nothing_ends_before_it_starts(crib):
     assert all(row["created_at"] <= row["updated_at"] for row in rows)
 
 
+def test_a_json_file_of_a_database_is_keyed_by_table(crib):
+    with closing(sqlite3.connect(crib.folder / "a.db")) as db:
+        db.executescript("CREATE TABLE a (day DATE, hour TIME); CREATE TABLE b (photo BLOB)")
+    crib.call("generate-mock-data", dbPath="a.db", count=2, outputFilePath="rows.json")
+    made = json.loads((crib.folder / "rows.json").read_text("utf-8"))
+    assert {name: len(rows) for name, rows in made.items()} == {"a": 2, "b": 2}
+    assert re.fullmatch(r"202\d-\d\d-\d\d \d\d:\d\d:\d\d", " ".join(made["a"][0].values()))
+
+
 def test_a_seed_repeats_its_rows_and_names_choose_the_values(crib):
     def rows(**options):
         return crib.call("generate-mock-data", jsonSchema=PERSON, count=3, **options)["rows"]

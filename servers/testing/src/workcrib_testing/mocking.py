@@ -68,7 +68,7 @@ def _text(made: Made, format: str) -> str:
         return writing.as_sql(made.tables, sqlite=made.for_sqlite)
     first, *others = made.tables.values()
     if format == "json":
-        return writing.as_json(made.tables if others or not made.asked else first, 1) + "\n"
+        return writing.as_json_file(made.tables if others or not made.asked else first)
     if others:
         raise UserError(
             f"The rows span {len(made.tables)} tables, and CSV holds one. Use format sql or json, "

@@ -17,15 +17,18 @@ from workcrib_core.errors import UserError, did_you_mean, shortened
 
 Maker = Callable[["Values"], str]
 
+_DATE, _TIME = slice(10), slice(11, None)  # of 2024-02-29T12:30:00Z
+
 
 def _fake(method: str) -> Maker:
     return lambda values: str(values.provider(method)())
 
 
-def _moment(form: str, first: int = 2020, years: int = 5) -> Maker:
+def _moment(part: slice, first: int = 2020, years: int = 5) -> Maker:
     # Faker's own dates count back from today, so a seed would not repeat them.
     start = datetime.fromisoformat(f"{first}-01-01")
-    return lambda v: f"{start + timedelta(seconds=v.chance.randrange(years * 31_536_000)):{form}}"
+    seconds = years * 31_536_000
+    return lambda v: f"{(start + timedelta(0, v.chance.randrange(seconds))).isoformat()}Z"[part]
 
 
 def _host(values: "Values") -> str:
@@ -53,10 +56,10 @@ def _user(values: "Values") -> str:
 GENERATORS: dict[str, tuple[str | None, Maker]] = {
     "email": ("e?mail(_address)?", lambda v: f"{_user(v)}@example.com"),
     "uuid": ("uuid|guid|id", lambda v: str(uuid.UUID(int=v.chance.getrandbits(128), version=4))),
-    "birth-date": ("birth_?(date|day)|dob|of_birth", _moment("%Y-%m-%d", 1950, 55)),
-    "date-time": ("at|timestamp|date_?time|created|updated", _moment("%Y-%m-%dT%H:%M:%SZ")),
-    "date": ("date|day|on", _moment("%Y-%m-%d")),
-    "time": ("time", _moment("%H:%M:%SZ")),
+    "birth-date": ("birth_?(date|day)|dob|of_birth", _moment(_DATE, 1950, 55)),
+    "date-time": ("at|timestamp|date_?time|created|updated", _moment(slice(None))),
+    "date": ("date|day|on", _moment(_DATE)),
+    "time": ("time", _moment(_TIME)),
     "duration": ("duration", lambda v: f"PT{v.chance.randint(1, 23)}H{v.chance.randint(1, 59)}M"),
     "uri": ("url|uri|website|homepage|link|avatar|image", _url),
     "hostname": ("host(_?name)?|domain", _host),

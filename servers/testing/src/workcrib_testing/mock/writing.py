@@ -11,8 +11,15 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def as_json(value: Any, indent: int | None = None) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=indent, default=bytes.hex)
+as_json = json.JSONEncoder(ensure_ascii=False, default=bytes.hex).encode
+
+
+def as_json_file(rows: list[Any] | dict[str, list[Any]]) -> str:
+    """A row to a line, which reads well and takes a fraction of the time of `indent`."""
+    if isinstance(rows, dict):
+        tables = (f"{as_json(name)}: {as_json_file(each).rstrip()}" for name, each in rows.items())
+        return "{\n" + ",\n".join(tables) + "\n}\n"
+    return "[\n  " + ",\n  ".join(map(as_json, rows)) + "\n]\n"
 
 
 def _names(rows: list[Any], format: str) -> list[str]:
