@@ -1,4 +1,5 @@
 import gzip
+import json
 import os
 from datetime import UTC, datetime
 
@@ -41,6 +42,18 @@ LINES = [
     '{"message":"disk is full","level":400,"datetime":"2025-03-04T09:15:30.12+00:00"}',
     '{"t":{"$date":"2025-03-04T09:15:30.120+00:00"},"s":"E","msg":"disk is full"}',
     '{"PRIORITY":"3","__REALTIME_TIMESTAMP":"1741079730120000","MESSAGE":"disk is full"}',
+    "2025-03-04 09:15:30,120:ERROR:disk is full",
+    "2025-03-04T09:15:30Z,ERROR,disk is full",
+    "[04-Mar-2025 10:15:30 Europe/Berlin] ERROR disk is full",
+    "[pod/shop-7d9f/web] 2025-03-04 09:15:30 ERROR disk is full",
+    "0|shop  | 2025-03-04T09:15:30: ERROR disk is full",
+    "2025-03-04T09:15:30.120000+00:00 app[web.1]: ERROR disk is full",
+    "2025-03-04 09:15:30 fail: Shop.Store[0]\n      disk is full",
+    "E, [2025-03-04T09:15:30.120 #71] ERROR -- : \ndisk is full\n\napp/store.rb\napp/run.rb",
+    '2025-03-04T09:15:30Z {"level":"error","msg":"disk is full"}',
+    '{"timeMillis":1741079730120,"level":"ERROR","message":"disk is f\\u0075ll"}',
+    '{"record":{"level":{"name":"ERROR","no":40},"message":"disk is full",'
+    '"time":{"repr":"2025-03-04 09:15:30.12+00:00"}}}',
     'ts=2025-03-04T09:15:30Z note="a level=info b" level=error msg="disk is full"',
 ]
 
@@ -164,3 +177,78 @@ def test_a_date_that_may_be_day_or_month_first_is_not_guessed(crib):
     crib.write("a.log", "04/03/2025 09:15:30 INFO x\n13/03/2025 09:15:30 INFO x\n")
     shown = crib.call("analyze-log-file", filePath="a.log")
     assert told["timeRange"]["start"] == shown["timeRange"]["start"] == AT
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '[04/Mar/2025 09:15:30] "GET /pay?x=1 HTTP/1.1" STATUS 145',
+        '[2025-03-04T09:15:30.310Z] "GET /pay HTTP/2" STATUS UF 154 0 226 100 "-" "curl"',
+        '[GIN] 2025/03/04 - 09:15:30 | STATUS |   1.2ms |   127.0.0.1 | GET      "/pay"',
+        "Mar  4 09:15:30 lb haproxy[7]: 10.0.0.1:500 [04/Mar/2025:09:15:30.120] in shop/web1 "
+        '0/0/1/-1/512 STATUS 212 - - ---- 1/1/0/0/0 0/0 "GET /pay HTTP/1.1"',
+        "https 2025-03-04T09:15:30.186641Z app/shop/50dc 10.0.0.1:2817 - -1 -1 -1 STATUS - 34 366 "
+        '"GET /pay HTTP/1.1" "curl" - -',
+        "2025-03-04 09:15:30 10.0.0.1 GET /pay - 443 - 10.0.0.2 curl - STATUS 0 0 512",
+        '{"time_local":"04/Mar/2025:09:15:30 +0000","request":"GET /pay HTTP/2","status":"STATUS"}',
+        '{"start_time":"2025-03-04T09:15:30Z","method":"GET","path":"/pay","response_code":STATUS}',
+    ],
+)
+def test_the_access_logs_of_other_servers_and_proxies_give_their_statuses(crib, line):
+    crib.write("a.log", "\n".join(line.replace("STATUS", s) for s in ("200", "502", "404", "200")))
+    summary = crib.call("analyze-log-file", filePath="a.log")
+    assert summary["statuses"] == {"200": 2, "404": 1, "502": 1}
+    [found] = crib.call("find-error-patterns", filePath="a.log")["items"]
+    assert (found["template"], found["firstLine"], found["firstSeen"]) == ("GET /pay 502", 2, AT)
+
+
+def templates_of(crib, text):
+    crib.write("a.log", text)
+    found = crib.call("find-error-patterns", filePath="a.log")["items"]
+    return [(each["template"], each["count"]) for each in found]
+
+
+@pytest.mark.parametrize(
+    "form", ["ERROR {}".format, lambda said: json.dumps({"level": "error", "msg": said})]
+)
+def test_chinese_messages_keep_the_words_around_their_numbers(crib, form):
+    text = "\n".join(map(form, ["订单123支付失败", "用户456不存在", "订单7支付失败"]))
+    assert templates_of(crib, text) == [("订单<*>支付失败", 2), ("用户<*>不存在", 1)]
+
+
+def test_a_trace_without_an_exception_does_not_merge_different_messages(crib):
+    stack = "main.pay\n\t/app/pay.go:12"
+    said = ["card 1 declined", "gateway is gone", "card 2 declined"]
+    lines = [json.dumps({"level": "error", "msg": each, "stacktrace": stack}) for each in said]
+    assert templates_of(crib, "\n".join(lines)) == [
+        ("card <*> declined", 2),
+        ("gateway is gone", 1),
+    ]
+
+
+@pytest.mark.parametrize("crash", ["Segmentation fault", "thread 'main' panicked at a.rs"])
+def test_a_crash_without_a_header_is_not_lost_in_the_entry_above(crib, crash):
+    assert templates_of(crib, f"2025-03-04 09:15:30 INFO started\n{crash}\n") == [(crash, 1)]
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        "2025-03-04T09:15:30.120Z ",
+        "2025-03-04T09:15:30.120000+00:00 app[web.1]: ",
+        "0|shop  | 2025-03-04T09:15:30: ",
+        "[pod/shop-7d9f/web] ",
+    ],
+)
+def test_a_trace_is_read_behind_a_prefix_and_past_the_frames_of_libraries(crib, prefix):
+    lines = ["java.sql.SQLException: gone", "\tat com.zaxxer.hikari.Pool.get(Pool.java:1)"]
+    lines.append("\tat com.shop.Orders.get(Orders.java:7)")
+    crib.write("a.log", "".join(f"{prefix}{line}\n" for line in lines))
+    [found] = crib.call("find-error-patterns", filePath="a.log")["items"]
+    assert found["exception"] == "java.sql.SQLException"
+    assert (found["frame"], found["endLine"]) == ("com.shop.Orders.get(Orders.java:7)", 3)
+
+
+def test_indented_json_is_refused_with_the_cure(crib):
+    crib.write("a.log", (json.dumps({"level": "error", "msg": "no"}, indent=2) + "\n") * 2)
+    assert "jq -c" in crib.error("find-error-patterns", filePath="a.log")

@@ -31,7 +31,7 @@ def of(
     groups, histogram = Groups(), Histogram()
     tallies: dict[str, Counter[str]] = {name: Counter() for name in ("level", "status", "service")}
     errors = traces = 0
-    service = g.matched(g.TEXT, f"^{g.SERVICE}").str.strip_chars_end(" |")
+    service = g.matched(g.TEXT, f"^{g.SERVICE}").str.strip_chars(" |[]")
     # Which template an entry has is known only at the end, so its group's id waits on disk.
     spool = call.enter_context(TemporaryFile()) if output else None  # noqa: SIM115
     for batch in reader.batches():

@@ -12,7 +12,7 @@ import polars as pl
 
 from workcrib_core import UserError
 from workcrib_core.progress import Progress
-from workcrib_incidents.logs import THREADS, fields, layout, members, sieve, traces
+from workcrib_incidents.logs import THREADS, fields, layout, members, sieve, templates, traces
 from workcrib_incidents.logs import grammar as g
 from workcrib_incidents.logs.grammar import TEXT, native
 from workcrib_incidents.logs.models import Scope
@@ -31,6 +31,10 @@ _ONE_DIGIT = bytes.maketrans(b"123456789", b"000000000")
 class Reader:
     def __init__(self, path: Path, scope: Scope, progress: Progress) -> None:
         self.log = Log(path, progress)
+        if re.match(rb"(?s)\s*\{\r?\n.*?\n\}\s*(?:\{\r?\n|$)", self.log.head):
+            raise UserError(
+                f"{path.name} is indented JSON. Give one object a line, as jq -c . writes."
+            )
         if re.match(rb'\s*\[\s*\{\s*"', self.log.head):
             raise UserError(
                 f"{path.name} is one JSON array. Give one object a line, as jq -c '.[]' writes."
@@ -201,15 +205,18 @@ def _with_traces(entries: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
     first = traces.body(TEXT)
     if len(inline):
         first = pl.when("escaped").then(values).otherwise(first)
+    # A header with no message, as .NET and Rails write them, has it on the next line.
+    below = g.matched(pl.when(pl.col("shape") == "").then("rest"), r"\S[^\n]*")
     some = some.select(
         "index",
+        shape=templates.shape(below).fill_null(pl.col("shape")),
         end=pl.coalesce("end_right", "end"),
         text=pl.concat_str(TEXT, "rest", separator="\n", ignore_nulls=True),
         marks=traces.marks(pl.concat_str(first, "rest", separator="\n", ignore_nulls=True)),
     )
     real = [each for each in some["marks"].unique() if traces.trace_of(each)]
     some = some.with_columns(pl.when(pl.col("marks").is_in(real)).then("marks"))
-    names = ("end", "text", "marks")
+    names = ("shape", "end", "text", "marks")
     return entries.with_columns(entries[name].scatter(some["index"], some[name]) for name in names)
 
 

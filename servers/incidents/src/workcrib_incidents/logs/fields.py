@@ -13,8 +13,12 @@ from workcrib_incidents.logs.layout import Layout
 from workcrib_incidents.logs.members import Member
 
 _LEVEL_KEYS = r"(?i:(?:log[._]?)?level(?:_?name)?|lvl|severity(?:_?text)?|@l|@level)"
-_ODD_LEVEL_KEYS = "s|PRIORITY"  # of MongoDB and the journal
-_TIME_KEYS = r"(?i:@?time(?:stamp)?|ts|@?t|asctime|datetime|__realtime_timestamp|\$date)"
+_ODD_LEVEL_KEYS = r's|PRIORITY|level": ?\{[^{}]*"name'  # of MongoDB, the journal and Loguru
+_TIME_KEYS = r"(?i:@?time(?:stamp|millis)?|ts|@?t|asctime|datetime|__realtime_timestamp|\$date)"
+_ODD_TIME_KEYS = r"(?i:time_local|time_iso8601|repr|\w*start_?(?:time|timestamp|utc))"
+_STATUS_KEYS = r"(?i:(?:http_?|edgeresponse)?status(?:_?code)?|response_?code)"
+_METHOD_KEYS = r"(?i:(?:http_?|(?:client)?request_?)?method)"
+_TARGET_KEYS = r"(?i:request|(?:(?:client)?request_?)?(?:ur[il]|path))"
 _MESSAGE_KEYS = r"(?i:msg|@?message|@mt?|event|log|body|textPayload)"
 _ERROR_KEYS = r"(?:err|error|error\.message)"
 _CASED = {case(w): r for w, r in g.RANKS.items() for case in (str.lower, str.upper, str.title)}
@@ -30,6 +34,7 @@ _ADDED = (*_BLANK, "stamp", "shape", "troubled")
 class _Format(NamedTuple):
     """Most lines repeat another but for their digits. Such lines have one form, read once."""
 
+    fits: pl.Expr
     by_form: dict[str, pl.Expr]
     by_line: dict[str, pl.Expr]  # what depends on the digits
 
@@ -52,36 +57,70 @@ def _rank(word: pl.Expr) -> pl.Expr:
     return word.replace_strict(*_RANKS, default=None)
 
 
-def _structured(member: Callable[[str], Member], level: Member) -> _Format:
+def _holds(pattern: str) -> pl.Expr:
+    return TEXT.str.contains(native(pattern))
+
+
+def _stamp(time: Member) -> dict[str, pl.Expr]:
+    """Where a line has no time of its own, its collector's will do."""
+    carrier = matched(TEXT, f"^{g.CARRIER}")
+    within = Member(*(each.fill_null(carrier) for each in time))
+    return _span("stamp", within, rf"\b{either(g.STAMP, g.EPOCH)}")
+
+
+def _structured(
+    pattern: str, member: Callable[[str], Member], level: Member, time: Member
+) -> _Format:
     parts = member(_MESSAGE_KEYS).text, member(_ERROR_KEYS).text
     said = pl.concat_str(parts, separator=": ", ignore_nulls=True).replace("", None)
-    carrier = matched(TEXT, f"^{g.CARRIER}")
-    time = Member(*(each.fill_null(carrier) for each in member(_TIME_KEYS)))
     return _Format(
+        _holds(pattern),
         {"message": matched(said.fill_null(TEXT), r"\S[^\n]*"), "escaped": pl.lit(True)}
-        | _span("stamp", time, rf"\b{either(g.STAMP, g.EPOCH)}")
+        | _stamp(time)
         | _span("level", level, r"\w+"),
         {"stamp": _spanned("stamp"), "level": _rank(_spanned("level"))},
     )
 
 
-def _web() -> _Format:
-    target = matched(TEXT, r'\] "?[A-Z]+ [^\s?"]+').str.strip_chars_start('] "')
-    request = matched(TEXT, g.WEB)
-    status = _spanned("status")
+def _requests(fits: pl.Expr, target: pl.Expr, spans: dict[str, pl.Expr]) -> _Format:
+    status = _spanned("status").str.head(3)
     level = status.str.head(1).replace_strict({"4": 4, "5": 5}, default=3, return_dtype=pl.Int8)
     return _Format(
-        {"message": templates.of_request(target.fill_null("(none)"))}
-        | _span("stamp", Member(request, request), rf"\b{g.STAMP}")
-        | _span("status", Member(request, request), r"\d{3}$"),
+        fits,
+        {"message": templates.of_request(target.fill_null("(none)"))} | spans,
         {"stamp": _spanned("stamp"), "status": status, "level": level},
+    )
+
+
+def _web() -> _Format:
+    target = matched(TEXT, rf'(?:\] "?[A-Z]+|[ "]{g.METHOD}) +"?[^\s?"]+')
+    request = matched(TEXT, g.WEB)
+    dated = matched(request, r"\[\d\d/\w{3}/.*").fill_null(request)  # syslog's time has no year
+    return _requests(
+        _holds(g.WEB),
+        target.str.strip_chars_start('] "').str.replace(' +"?', " "),
+        _span("stamp", Member(request, dated), rf"\b{g.STAMP}")
+        | _span("status", Member(request, request), rf"\b\d{{3}}(?:{g.IIS_CODES})?$"),
+    )
+
+
+def _web_as_json(time: Member) -> _Format:
+    """An access log's line, which has a target and a status in place of a level."""
+    fits = _holds(rf'"{_STATUS_KEYS}"\s*:\s*"?{g.STATUS}') & _holds(rf'"{_TARGET_KEYS}"\s*:\s*"')
+    path = matched(members.of_json(_TARGET_KEYS).text, r"^(?:[A-Z]+ )?[^\s?]+")
+    method = members.of_json(_METHOD_KEYS).text.fill_null("-")
+    status = matched(TEXT, rf'^.*?"{_STATUS_KEYS}"\s*:\s*"?{g.STATUS}')
+    return _requests(
+        fits & _holds(g.JSON) & ~_holds(f'"{_LEVEL_KEYS}"'),
+        pl.when(path.str.contains(" ")).then(path).otherwise(method + " " + path),
+        _stamp(time) | _span("status", Member(status, status), r"\d{3}$"),
     )
 
 
 def _text(layout: Layout) -> _Format:
     word = matched(matched(TEXT, f"^{layout.to_level}"), "[A-Za-z]+[^A-Za-z]*$")
     by_form = {
-        "level": _rank(word.str.strip_chars_end(' \t:|,/)]>"0123456789')),
+        "level": _rank(word.str.strip_chars_end(' \t:;|,/)]>"-0123456789')),
         "message": TEXT.str.replace(native(layout.header), ""),
     }
     dated = TEXT if layout.timed else matched(TEXT, rf"^{layout.to_time}\S*")
@@ -89,14 +128,19 @@ def _text(layout: Layout) -> _Format:
     if layout.format == "syslog":
         priority = matched(TEXT, r"^<\d{1,3}>").str.strip_chars("<>").cast(int)
         by_line["level"] = _rank((priority % 8).cast(str)).fill_null(pl.col("level"))
-    return _Format(by_form | _span("stamp", Member(dated, dated), rf"\b{layout.stamp}"), by_line)
+    by_form |= _span("stamp", Member(dated, dated), rf"\b{layout.stamp}")
+    return _Format(pl.lit(True), by_form, by_line)
 
 
 @lru_cache(maxsize=8)
 def _formats(layout: Layout) -> dict[str, _Format]:
+    """A line has the first of these that it fits."""
+    json, logfmt = members.of_json, members.of_logfmt
+    time = json(_TIME_KEYS, _ODD_TIME_KEYS)
     return {
-        "json": _structured(members.of_json, members.of_json(_LEVEL_KEYS, _ODD_LEVEL_KEYS)),
-        "logfmt": _structured(members.of_logfmt, members.of_logfmt(_LEVEL_KEYS)),
+        "web as json": _web_as_json(time),
+        "json": _structured(g.JSON, json, json(_LEVEL_KEYS, _ODD_LEVEL_KEYS), time),
+        "logfmt": _structured(g.LOGFMT, logfmt, logfmt(_LEVEL_KEYS), logfmt(_TIME_KEYS)),
         "web": _web(),
         "text": _text(layout),
     }
@@ -110,14 +154,10 @@ def read(firsts: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     left = firsts.select("form", "text").unique("form", keep="first")
     others = left["text"].str.contains(native(either(*g.FORMATS.values()))).any()
     parts: list[pl.LazyFrame] = []
-    for name, (by_form, by_line) in _formats(layout).items():
+    for name, (test, by_form, by_line) in _formats(layout).items():
         if name == "text" and (len(left) or not parts):
             some = left
-        elif (
-            others
-            and len(left)
-            and (fits := left["text"].str.contains(native(g.FORMATS[name]))).any()
-        ):
+        elif others and len(left) and (fits := left.select(test).to_series()).any():
             some, left = left.filter(fits), left.filter(~fits)
         else:
             continue

@@ -65,12 +65,13 @@ ZONES = {
 CLOCK = r"\d\d?:\d\d?:\d\d?"
 _TIME = rf"(?P<clock>{CLOCK})(?:[.,:]\d+)?(?P<half> [AP]M)?"
 _ZONE = rf"(?P<zone> ?[+-][01]\d:?[0-5]\d\b|[+-][01]\d\b| ?{either(*ZONES)}\b)?"
+_PLACE = r"(?P<place> (?:Africa|America|Asia|Atlantic|Australia|Europe|Pacific)/[A-Za-z_/-]+)?"
 _Y, _M, _D = r"(?P<year>[12]\d{3})", r"(?P<month>\d\d?)", r"(?P<day>\d\d?)"
 _MM_DD, _NAME = r"(?P<month>[01]\d)(?P<day>[0-3]\d)", rf"(?P<month>{MONTH})"
 DAY_OR_MONTH_FIRST = rf"(?P<first>\d\d?)[/-](?P<second>\d\d?)[/-]{_Y},? {_TIME}{_ZONE}"
 DATED = (
     rf"{_Y}[-/.]{_M}[-/.]{_D}(?:T|,? +| - ){_TIME}{_ZONE}",  # ISO 8601 and its kin
-    rf"{_D}[-/ ]{_NAME}[-/ ]{_Y}[: ]{_TIME}{_ZONE}",  # web servers, Tomcat, Redis
+    rf"{_D}[-/ ]{_NAME}[-/ ]{_Y}[: ]{_TIME}{_ZONE}{_PLACE}",  # web servers, Tomcat, Redis, PHP
     rf"{_NAME} +{_D},? {_Y},? {_TIME}{_ZONE}",  # java.util.logging
     rf"{_NAME} +{_D} {_TIME}{_ZONE}(?: (?P<year>[12]\d{{3}})\b)?",  # syslog, ctime
     rf"{_D}\.{_M}\.{_Y},? {_TIME}{_ZONE}",
@@ -101,7 +102,7 @@ _POSTGRES = ("LOG", "STATEMENT", "DETAIL", "HINT", "CONTEXT")
 RANKS = {
     **{word: LEVELS.index(level) for level, all_ in _SPELLINGS.items() for word in all_.split()},
     **dict(zip("vtdiwef", (1, 1, 2, 3, 4, 5, 6), strict=True)),
-    **dict.fromkeys([*map(str.lower, _POSTGRES), "success", "http"], 3),
+    **dict.fromkeys([*map(str.lower, _POSTGRES), "success", "http", "note"], 3),
     "fail": ERROR,
     # Syslog's severities, then the scale of Bunyan and Pino.
     **{str(number): rank for number, rank in enumerate((6, 6, 6, 5, 4, 3, 3, 2))},
@@ -121,18 +122,23 @@ ANY_CASE = either(CAPITALS, *_WORDS, *map(str.title, _WORDS))
 _FACILITY = r"(?:kern|user|daemon|auth|authpriv|cron|mail|syslog|local\d)"
 MARKED_LEVEL = either(
     rf"(?:\w+\.|\()?{CAPITALS}(?:[\s:|,/)\]]|$)",
-    rf"[\[<] *(?:\w*:)?(?:{ANY_CASE}|[DIWEF]) *[\]>]",
+    rf"[\[<] *(?:\w*:)?(?:{ANY_CASE}|[DIWEF]|Note) *[\]>]",
     rf"{ANY_CASE}(?:\t| *\|)",
-    rf"{either(*_POSTGRES)}:",
+    rf"{either(*_POSTGRES)}:|LOG |fail: ",  # and NestJS and .NET
     rf"{_FACILITY}\.{ANY_CASE}\b",
-    rf'(?:level|lvl|severity)="?{ANY_CASE}\b"?',
+    rf'(?:level|lvl|severity|at)="?{ANY_CASE}\b"?',
     r"\d+ +\d+ [VDIWEF] ",  # logcat, after the process and the thread
 )
-LEADING_LEVEL = either(r"[IWEF]\d{4,8} ", r"\[[DIWEF] ", "fail: ", rf"(?:{STAMP} )?[VDIWEF]/")
+LEADING_LEVEL = either(
+    r"[IWEF]\d{4,8} ",
+    r"\[[DIWEF] ",
+    rf"(?:{STAMP} )?[VDIWEF]/",
+    rf'"?\d[\d:.,/TZ+ -]*\d[Z"]*[:,;-]"?{ANY_CASE}"?[:,;-]',  # fields with no space between them
+)
 # What makes an error of an entry that has no level: whole words, and not part of a name or path.
 ALARM = (
-    r"(?i:error|exception|fail(?:ed|ure)|fatal|panic|segfault|out of memory|timed out"
-    r"|connection refused|permission denied)"
+    r"(?i:error|exception|fail(?:ed|ure)|fatal|panic(?:ked)?|seg(?:mentation )?fault"
+    r"|out of memory|timed out|connection refused|permission denied)"
 )
 TROUBLE = rf"[a-z](?:Error|Exception)\b|(?:^|[\s\[(:]){ALARM}(?:[\s:,;!)\]]|\.?$|\. )"
 NO_TROUBLE = r"(?i)\b(?:no|0|without) (?:error|fail)\w*|\b(?:error|fail)\w*: ?(?:0|none|null)\b"
@@ -152,9 +158,10 @@ CODED = either(
     rf"{DOTTED}:?",
     rf"\[?(?:{MONTH}|{WEEKDAY}),?",
     r"(?:[A-Z]{2,3}T|UTC|[AP]M)\]?",
+    "[DIWEF],",  # Ruby's Logger
 )
 WORD = r"[^\s|\[(]+"
-SERVICE = r"[\w.-]+ +\| "  # of Docker Compose
+SERVICE = either(r"(?:\d+\|)?[\w.-]+ +\| ", r"\[pod/[^\]]+\] ")  # of Compose, PM2 or kubectl
 _HOST_AND_TAG = r" \S+ [^\s:\[]+(?:(?: [^\s:\[]+){0,3}\[\d+\](?: \([^()]*\))?)?: "
 _ISO = r"\d{4}-\d\d-\d\dT[\d:]{8}"
 SYSLOG = either(
@@ -163,14 +170,24 @@ SYSLOG = either(
     rf"{_ISO}(?:\.\d{{6}})?[+-][\d:]+ [a-z]\S* [^\s:\[]+: ",
     r"<\d+>1 \S+ \S+ \S+ \S+ \S+ (?:-|(?:\[[^\]]*\])+) ?",
 )
-_RUNTIME = rf"{_ISO}(?:\S* std(?:out|err) [FP] |\.\d{{7,9}}Z )"
+_RUNTIME = rf"{_ISO}[\d.:+Z-]*(?: std(?:out|err) [FP])?[ \t]"
+_HEROKU = rf"{_ISO}\S* (?:app|heroku)\[[\w.]+\]: "
 # What a collector puts before every line of a program's output, those of a stack trace too.
-CARRIER = either(rf"{SERVICE}(?:{_RUNTIME})?", _RUNTIME, SYSLOG)
+CARRIER = either(rf"{SERVICE}(?:{_RUNTIME})?", _HEROKU, SYSLOG, _RUNTIME)
 
 JSON = rf'^{CARRIER}?\{{\s*"'
 LOGFMT = rf'^{CARRIER}?(?:[\w.@-]+=(?:"(?:[^"\\]|\\.)*"|[^\s"]*) +)*(?:level|lvl|msg|time|ts)='
+METHOD = "(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)"
+STATUS = r"[1-5]\d\d\b"
+IIS_CODES = r" \d\d?(?: \d+){2,4}"  # substatus, Windows status, perhaps sizes, and time taken
+# Each ends at the status, but for IIS's, which is known by the numbers after it.
 WEB = either(
-    rf'^{CARRIER}?(?:\S+ ){{3,4}}\[[^\]]+\] "(?:[^"\\]|\\.)*" [1-5]\d\d\b',
+    rf'^{CARRIER}?(?:\S+ ){{3,4}}\[[^\]]+\] "(?:[^"\\]|\\.)*" {STATUS}',
+    rf'^{CARRIER}?\[\d[^\]]+\] "{METHOD} [^"]*" {STATUS}',  # Django, Envoy
+    rf"^{CARRIER}?\[GIN\] [^|]+\| {STATUS}",
+    rf"^{CARRIER}?\S+:\d+ \[[^\]]+\] \S+ \S+ (?:[+-]?\d+/){{4}}\+?\d+ {STATUS}",  # HAProxy
+    rf"^(?:https?|h2|grpcs|wss?) {_ISO}\S* app/(?:\S+ ){{6}}{STATUS}",  # AWS load balancers
+    rf"^[\d-]{{10}} [\d:]{{8}} (?:\S+ ){{0,2}}[\d.:]+ {METHOD} /.* {STATUS}{IIS_CODES}$",
     r"^\[pid: .*? \(HTTP/[\d.]+ [1-5]\d\d",  # uWSGI
 )
 FORMATS = {"json": JSON, "logfmt": LOGFMT, "web": WEB}  # any other line is text

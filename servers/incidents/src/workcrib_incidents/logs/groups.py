@@ -93,7 +93,8 @@ class Groups:
         for error, status, marks, shape, line, end, text, *figures in distinct.iter_rows():
             trace = trace_of(marks) if marks else None
             words = tuple(shape.split())
-            key = ((True, trace.identity), ()) if trace else ((error, status), words)
+            raised = trace and trace.exception  # without one, only the message tells faults apart
+            key = ((True, trace.identity) if trace else (error, status), () if raised else words)
             group = self._groups.get(key) or self._fitting(*key)
             if not group:
                 if self._settled >= MOST_GROUPS:
@@ -104,7 +105,7 @@ class Groups:
                 group.baseline_count += figures[0]
             else:
                 group.add(*figures)
-            if trace and words != group.words and not baseline:
+            if raised and words != group.words and not baseline:
                 group.words = shared(group.words, words)
             ids.append(group.id)
             if len(self._groups) - self._settled >= _FRESH:

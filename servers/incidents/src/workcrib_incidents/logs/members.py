@@ -17,7 +17,9 @@ class Member(NamedTuple):
 
     @property
     def text(self) -> pl.Expr:
-        return unescaped(self.value.str.strip_prefix('"').str.strip_suffix('"'))
+        coded = pl.when(self.value.str.contains(r"\u", literal=True)).then(self.value)
+        plain = unescaped(self.value.str.strip_prefix('"').str.strip_suffix('"'))
+        return coded.str.json_path_match("$").fill_null(plain)
 
 
 def of_json(keys: str, last_resort: str | None = None) -> Member:

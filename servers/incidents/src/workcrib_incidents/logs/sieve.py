@@ -14,7 +14,7 @@ _SUSPECT = either(
     traces.ESCAPED_FRAME,
     r'\b[EF](?:[ /\]]|\d{4})|[:=] ?"?(?i:[ef])\b|^<\d',
     r'(?i:l|level|name|severity|text|priority|"s)"?\s*[:=]\s*"?(?:[0-3]|[5-9]\d|[4-6]\d\d)\b',
-    r'(?:"|HTTP/[\d.]+) 5\d\d',
+    r'(?: |"\s*:\s*"?)5\d\d\b',
 )
 # The commonest quiet line, which shows within its first few bytes: a date, numbers, a mild level.
 _MILD = either("TRACE", "DEBUG", "INFO", "WARN", "WARNING")

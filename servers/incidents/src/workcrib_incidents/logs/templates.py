@@ -13,12 +13,13 @@ LONGEST = 1000  # characters of a message that decide its template
 Words = tuple[str, ...]
 
 _PART = r"""[^\s=,;:()\[\]{}<>"'|]"""
+_TOKEN = rf"[{_PART}&&[^\u2e80-\uffff]]"  # Chinese and Japanese put no space around a number
 _VALUE = either(
     rf"\b(?:{WEEKDAY},? )?{MONTH} +\d[\d :]*(?:{either(*ZONES)} )?\d\b",
     r"""\b[a-z]+://[^\s"'<>]*""",
     rf"(?:\b[A-Z]:\\|\B/){_PART}+",
     r"\b\d[\d.]* ?(?:[KMGT]i?B|[mµn]s|sec)\b",
-    rf"{_PART}*[\d@]{_PART}*",
+    rf"{_TOKEN}*[\d@]{_TOKEN}*",
     r"\b[\w-]+(?:\.[\w-]+)*\.(?:com|net|org|edu|gov|io|dev|local|internal|example)\b",
     r"\b[a-f]{6,}\b",
 )

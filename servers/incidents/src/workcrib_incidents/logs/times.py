@@ -68,10 +68,11 @@ class Clock:
         hour = int(parts["clock"].partition(":")[0])
         if "half" in parts:
             hour = hour % 12 + 12 * (parts["half"] == " PM")
-        zone = _zone(parts["zone"].strip()) if "zone" in parts else ZoneInfo(self.scope.zone)
         try:
+            place = parts.get("place", self.scope.zone).strip()
+            zone = _zone(parts["zone"].strip()) if "zone" in parts else ZoneInfo(place)
             return int(datetime(year, month, day, hour, tzinfo=zone).timestamp())
-        except ValueError:
+        except (ValueError, LookupError, OSError):
             return None
 
     @cached_property

@@ -14,7 +14,7 @@ _AT = r"[ \t]*at (?:[^\n]*\([^\n]*\)(?: in [^\n]*:line \d+)?|(?:async )?\S+:\d+)
 _GO_FILE = r"[ \t]+\S+\.(?:go|s):\d+"
 _CHAINED = "(?:During handling of the above|The above exception was the direct)"
 _OPENING = r"Traceback \(most recent call last\)"
-CRASH = r'(?:panic: |fatal error: |Exception in thread ")'
+CRASH = r'(?:panic: |fatal error: |Exception in thread "|thread .* panicked at |Segmentation f)'
 _CLOSING = r"(?:\s*\.\.\. \d+ |[\]}]+$|exit status \d|Node\.js v\d)"
 _SURE_PART = either(
     r'\s*(?:File "|Caused by: |Suppressed: |\[cause\])|#\d+ |\[stacktrace\]',
@@ -43,7 +43,11 @@ ESCAPED_FRAME = r'\\n(?:\\t| )*(?:at |File \\"|#\d|\S+\.go:\d)'
 _LIBRARY = re.compile(
     r"site-packages|dist-packages|/lib(?:64)?/python|<frozen|node_modules|\bnode:|\(internal/"
     r"|/vendor/|/pkg/mod/|/go/src/(?![\w-]+\.)|<anonymous>\)|^panic |^(?:[\w.]+/)?(?:javax?|jdk|sun"
-    r"|jakarta|kotlin|scala|runtime|System|Microsoft|org\.(?:springframework|hibernate))[./]"
+    r"|jakarta|kotlinx?|scala|runtime|System|Microsoft|Npgsql|Newtonsoft|okhttp3|okio|feign|reactor"
+    r"|org\.(?:springframework|hibernate|postgresql|mariadb|jooq|eclipse\.jetty|glassfish|jboss)"
+    r"|org\.apache\.(?:catalina|tomcat|coyote|commons|http|hc|ibatis)|io\.(?:netty|grpc|lettuce)"
+    r"|com\.(?:sun|zaxxer|mysql|mongodb|fasterxml|amazonaws|google\.(?:common|gson|protobuf))"
+    r"|redis\.clients|software\.amazon|oracle\.jdbc)[./]"
 )
 
 
