@@ -141,3 +141,34 @@ def test_an_action_is_in_another_process_backlog_on_its_very_next_call(wire):
         team.call("generate-action-items", retroId=1, actions=["Cache builds"])
         items = sprint.call("get-backlog")["structuredContent"]["items"]
         assert [each["title"] for each in items] == ["Cache builds"]
+
+
+@pytest.mark.store
+def test_an_item_can_be_corrected_removed_and_restored_with_its_votes(crib):
+    retro(crib, mad=["Flaky builds"])
+    retro(crib, mad=["Flaky biulds", "Meetings"])
+    crib.call("vote-retro-item", itemId=2)
+    item = crib.call("add-retro-item", retroId=2, itemId=2, category="Sad", content="Flaky builds")
+    assert (item["id"], item["category"], item["votes"]) == (2, "sad", 1)
+    assert crib.call("get-retro")["recurringThemes"]
+
+    assert crib.call("add-retro-item", retroId=2, itemId=2, archived=True)["archived"]
+    without = crib.call("get-retro")
+    assert (without["total"], without["recurringThemes"]) == (1, [])
+    assert "No retro item 2" in crib.error("vote-retro-item", itemId=2)
+    crib.call("generate-action-items", retroId=2)
+    assert backlog(crib) == ["Address: Meetings"]
+    assert crib.call("add-retro-item", retroId=2, itemId=2, archived=False) == item
+
+    assert "has no item 1" in crib.error("add-retro-item", retroId=2, itemId=1, content="A")
+    assert "category and content" in crib.error("add-retro-item", retroId=2, content="A")
+
+
+def test_on_a_team_server_only_its_author_or_an_admin_changes_an_item(crib, sign_in):
+    sign_in("ana")
+    retro(crib, mad=["Builds"])
+    assert crib.call("add-retro-item", retroId=1, itemId=1, content="CI")["content"] == "CI"
+    sign_in("bo")
+    assert "only an admin" in crib.error("add-retro-item", retroId=1, itemId=1, archived=True)
+    sign_in("cy", "admin")
+    assert crib.call("add-retro-item", retroId=1, itemId=1, archived=True)["archived"]

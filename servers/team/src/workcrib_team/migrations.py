@@ -123,7 +123,11 @@ def first_tables(op: "Operations") -> None:
     search.create_index(op, "team_search")
 
 
-MIGRATIONS = [first_tables]
+def removable_items(op: "Operations") -> None:
+    op.add_column("team_items", required("archived", sa.Boolean, server_default=sa.false()))
+
+
+MIGRATIONS = [first_tables, removable_items]
 
 VIEWS = {
     "team_aliases_view": "SELECT key, user_id FROM team_names",
@@ -144,7 +148,7 @@ VIEWS = {
             SELECT COUNT(DISTINCT COALESCE(n.user_id, v.user_key))
             FROM team_votes v LEFT JOIN team_names n ON n.key = v.user_key WHERE v.item_id = i.id
         ) AS votes
-        FROM team_items i""",
+        FROM team_items i WHERE NOT i.archived""",
     "team_actions_view": """
         SELECT a.id, r.project_id, a.retro_id, a.item_id, a.title, a.request_key
         FROM team_actions a JOIN team_retros r ON r.id = a.retro_id""",

@@ -88,6 +88,7 @@ class Item(Model):
     category: str
     content: str
     votes: int
+    archived: bool | None = None
 
 
 class NewAction(Model):

@@ -2,15 +2,21 @@
 
 import re
 from datetime import timedelta
+from typing import Any
 
 import sqlalchemy as sa
 
-from workcrib_contracts.events.team import RetroCreated, RetroItemAdded, RetroItemVoted
+from workcrib_contracts.events.team import (
+    RetroCreated,
+    RetroItemAdded,
+    RetroItemUpdated,
+    RetroItemVoted,
+)
 from workcrib_contracts.views import people
 from workcrib_contracts.views.team import retro_items
 from workcrib_core import Call, NotFoundError, Paging, UserError
 from workcrib_core.errors import listed, shortened
-from workcrib_core.store.columns import Row, insert
+from workcrib_core.store.columns import Query, Row, count, insert, update
 from workcrib_team import actions, neighbours, records, suggestions
 from workcrib_team.models import CATEGORIES, Item, Retro, RetroDetail
 from workcrib_team.tables import items, retros, votes
@@ -76,22 +82,54 @@ def _item(call: Call, item_id: int) -> Row:
     raise NotFoundError(f"No retro item {item_id}. get-retro shows a retro's items.")
 
 
-def add_item(call: Call, retro_id: int, category: str, content: str, user_id: str) -> Item:
-    retro = find(call, retro_id)
+def _category(retro: Row, category: str) -> str:
     known = re.sub(r"[\s_]+", "-", category.casefold())
     if known not in CATEGORIES[retro.format]:
         raise UserError(
-            f"Retro {retro_id} ({retro.format}) has no category {shortened(category)}. "
+            f"Retro {retro.id} ({retro.format}) has no category {shortened(category)}. "
             f"Use {listed(CATEGORIES[retro.format], 'or')}."
         )
-    there = sa.select(items.c.id).filter_by(retro_id=retro_id)
-    fields = {"category": known, "content": content.strip()}
-    item_id = call.db.scalar(there.filter_by(user_id=user_id, **fields))
+    return known
+
+
+def _live(retro_id: int) -> Query:
+    return sa.select(items.c.id).filter_by(retro_id=retro_id, archived=False)
+
+
+def _check_room(call: Call, retro_id: int) -> None:
+    if count(call.db, _live(retro_id)) >= MOST_ITEMS:
+        raise UserError(f"Retro {retro_id} has {MOST_ITEMS:,} items, which is the limit.")
+
+
+def add_item(call: Call, retro_id: int, category: str, content: str, user_id: str) -> Item:
+    fields = {"category": _category(find(call, retro_id), category), "content": content.strip()}
+    item_id = call.db.scalar(_live(retro_id).filter_by(user_id=user_id, **fields))
     if item_id is None:
-        if call.db.execute(there.offset(MOST_ITEMS - 1).limit(1)).first():
-            raise UserError(f"Retro {retro_id} has {MOST_ITEMS:,} items, which is the limit.")
-        item_id = insert(call.db, items, retro_id=retro_id, user_id=user_id, **fields)
+        _check_room(call, retro_id)
+        new = {"retro_id": retro_id, "user_id": user_id, "archived": False}
+        item_id = insert(call.db, items, **new, **fields)
         call.emit(RetroItemAdded(id=item_id, retro_id=retro_id, **fields))
+    return Item.model_validate(_item(call, item_id))
+
+
+def change_item(call: Call, retro_id: int, item_id: int, fields: dict[str, Any]) -> Item:
+    """Its votes stay with it, also while it is archived."""
+    retro = find(call, retro_id)
+    row = call.db.execute(sa.select(items).filter_by(id=item_id, retro_id=retro_id)).first()
+    if not row:
+        raise NotFoundError(f"Retro {retro_id} has no item {item_id}. get-retro shows its items.")
+    if row.user_id.casefold() not in people.spellings(call, call.user):
+        call.acting_for(row.user_id)
+    before = {name: getattr(row, name) for name in ("category", "content", "archived")}
+    after = before | fields
+    after |= {"category": _category(retro, after["category"]), "content": after["content"].strip()}
+    if row.archived and not after["archived"]:
+        _check_room(call, retro_id)
+    if after != before:
+        update(call.db, items, item_id, **after)
+        call.emit(RetroItemUpdated(id=item_id, retro_id=retro_id, archived=after["archived"]))
+    if after["archived"]:
+        return Item(id=item_id, votes=0, **after)
     return Item.model_validate(_item(call, item_id))
 
 
@@ -118,7 +156,7 @@ def detail(call: Call, retro_id: int | None, paging: Paging) -> RetroDetail:
     earlier = call.db.execute(before.order_by(retros.c.id.desc()).limit(COMPARED_RETROS)).all()
     previous = earlier[0] if earlier else None
     said = sa.select(*items.c[Remark._fields]).where(
-        items.c.retro_id.in_([retro.id, *(each.id for each in earlier)])
+        items.c.retro_id.in_([retro.id, *(each.id for each in earlier)]), ~items.c.archived
     )
     remarks = list(map(Remark._make, call.db.execute(said.order_by(items.c.id)).all()))
     own = items_of(call, retro.id)

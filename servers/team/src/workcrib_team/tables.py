@@ -71,6 +71,7 @@ items = sa.Table(
     required("category", Text),
     required("content", Text),
     required("user_id", Text),
+    required("archived", sa.Boolean),
 )
 votes = sa.Table(
     "team_votes",

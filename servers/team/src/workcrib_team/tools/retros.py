@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from workcrib_core import Call, Paging, UserError
-from workcrib_core.fields import Id, Name, Prose
+from workcrib_core.fields import Id, Name, Prose, given
 from workcrib_team import actions as agreed
 from workcrib_team import retros, server
 from workcrib_team.models import Actions, Format, Item, NewAction, Retro, RetroDetail
@@ -23,18 +23,26 @@ def create_retro(
     return retros.create(call, format, sprint_id)
 
 
-@server.writes(idempotent=True)
+@server.writes(destructive=True, idempotent=True)
 def add_retro_item(
     call: Call,
     retro_id: Id,
-    category: Name,
-    content: Annotated[Prose, Field(max_length=2000)],
+    category: Name | None = None,
+    content: Annotated[Prose, Field(max_length=2000)] | None = None,
+    item_id: Annotated[Id, "An item to change instead"] | None = None,
+    archived: bool | None = None,
     user_id: Name | None = None,
 ) -> Item:
     """Add an item under one of a retro's categories. Returns it with its id.
 
-    Use it for each point that someone raises.
+    Use it for each point that someone raises, or with itemId to correct or remove one.
     """
+    if item_id:
+        if not (fields := given(category=category, content=content, archived=archived)):
+            raise UserError("Nothing to change. Give category, content or archived.")
+        return retros.change_item(call, retro_id, item_id, fields)
+    if archived or not (category and content):
+        raise UserError("Give category and content for a new item, or the itemId of one to change.")
     return retros.add_item(call, retro_id, category, content, call.acting_for(user_id))
 
 

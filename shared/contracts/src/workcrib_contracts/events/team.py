@@ -62,6 +62,16 @@ class RetroItemAdded(Event):
     content: str
 
 
+class RetroItemUpdated(Event):
+    """A retro's item was corrected, removed or restored."""
+
+    type = "item.updated"
+    summary = "Item {id} of retro {retro_id} was changed"
+    id: int
+    retro_id: int
+    archived: bool
+
+
 class RetroItemVoted(Event):
     """A vote for a retro's item was cast or withdrawn."""
 
