@@ -67,16 +67,20 @@ def _punctuated(call: Call, keyword: str, among: Query | None) -> Query:
         (column.icontains if cased else column.contains)(keyword, autoescape=True)
         for column in (versions.c.title, versions.c.code)
     )
-    ids = LATEST.with_only_columns(snippets.c.id)
+    ids = sa.select(snippets.c.id).where(versions.c.version == snippets.c.version)
     if among is not None:
         ids = ids.where((snippets.c.id + 0).in_(among))
     if not words.query_words(keyword):
         # One mark alone is in nearly everything.
         holds = (in_title | in_code) if len(keyword) > 1 else sa.false()
-        return ids.where(holds, ~snippets.c.deleted).order_by(in_title.desc(), snippets.c.id.desc())
+        # The sum makes SQLite read the versions in their own order, not look each one up.
+        scan = versions.join(snippets, snippets.c.id == versions.c.snippet_id + 0)
+        ids = ids.select_from(scan).where(holds, ~snippets.c.deleted)
+        return ids.order_by(in_title.desc(), snippets.c.id.desc())
     found = INDEX.matches(call.db, keyword)
     order = in_title, in_code, found.c.score, snippets.c.id
-    return ids.join(found, found.c.id == snippets.c.id).order_by(*(each.desc() for each in order))
+    ids = ids.join_from(snippets, versions).join(found, found.c.id == snippets.c.id)
+    return ids.order_by(*(each.desc() for each in order))
 
 
 def excerpt(code: str, sought: list[str]) -> str:
