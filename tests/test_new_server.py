@@ -13,9 +13,9 @@ ROOT = Path(__file__).parent.parent
 @pytest.mark.skipif(not shutil.which("uv"), reason="uv is not installed")
 def test_a_new_server_passes_every_check_and_is_found_with_no_other_edit(tmp_path):
     copy = tmp_path / "copy"
-    shutil.copytree(
-        ROOT, copy, ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache", "node_modules")
-    )
+    # mypy's cache comes along, or it would check every library anew.
+    left = shutil.ignore_patterns(".git", ".venv", ".pytest_cache", ".ruff_cache", "node_modules")
+    shutil.copytree(ROOT, copy, ignore=left)
     outer = ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "WORKCRIB_", "PYTEST_")
     env = {name: value for name, value in os.environ.items() if not name.startswith(outer)}
     env["WORKCRIB_HOME"] = str(tmp_path / "home")
