@@ -90,6 +90,7 @@ def test_a_value_in_a_secrets_place_is_found_and_masked_alone(place):
     ("place", "value"),
     [
         ("password=§ user=7", "swordfish"),
+        ('{"msg":"password\\u003d§ refused"}', "swordfish"),  # as Gson writes =
         ("password: §\nport: 1", "correct horse battery"),
         ("PASSWORD=§\nPORT=1", "a(b;c&d e"),
         ("login password=§ ok", "x7Kq(9z"),

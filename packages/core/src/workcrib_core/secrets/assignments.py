@@ -8,7 +8,7 @@ from workcrib_core.secrets.values import Candidate
 
 # RE2 finds the name and its separator. The value is then read in place, without backtracking.
 PATTERN = (
-    rf"""({SECRET_NAME})(\\*["']?\]?[ \t]*(?:[!=]==?|=>|[:?]=|::|[:=])|>|%3[Dd]"""
+    rf"""({SECRET_NAME})(\\*["']?\]?[ \t]*(?:[!=]==?|=>|[:?]=|::|[:=])|>|(?:%|\\u00)3[Dd]"""
     r"""|["']?,?\s+["']?value["']?[:=])"""
     rf"|(?:\s--?|\bENV |\bset )[\w-]*?({SECRET_NAME})( )"
     rf"""|(?:define|[sS]et(?:env|default|Property)|getenv|environ\.get)\(["'][\w.]*?({SECRET_NAME})"""
