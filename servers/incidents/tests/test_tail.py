@@ -13,7 +13,9 @@ def test_the_last_lines_come_oldest_first_and_a_filter_reaches_far_back(crib, pa
     }
     found = crib.call("tail-log", filePath="a.log", filter="äRGER")["lines"]
     assert found == ["line 9000 Ärger", "line 18000 Ärger", "line 27000 Ärger"]
-    assert crib.call("tail-log", filePath="a.log", filter="line .*")["lines"] == []
+    none = crib.call("tail-log", filePath="a.log", filter="line .*")
+    assert none["lines"] == []
+    assert "not a pattern" in none["notes"][0]
 
 
 def test_what_does_not_fit_in_a_reply_is_the_oldest_and_can_be_asked_for(crib):

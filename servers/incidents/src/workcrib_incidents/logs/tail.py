@@ -28,6 +28,11 @@ def of(path: Path, count: int, wanted: str, skip: int, progress: Progress) -> Ta
     else:
         latest = _streamed(log, wanted, skip + count)[skip:]
 
+    if not latest and re.search(r"\||\.\*|\\[dbsw]|^\^", wanted):
+        return Tail(
+            lines=[], notes=["filter is plain text, not a pattern. Give one word or phrase."]
+        )
+
     lines: list[str] = []
     room = _ROOM
     for line in latest:
