@@ -110,6 +110,8 @@ def _from_text(text: str, schema: Schema, where: str) -> Any:
     if kind in ("array", "object") and text.lstrip().startswith(("[", "{")):
         with suppress(ValueError):
             return json.loads(text)
+    if schema.get("required") == ["title"]:
+        return {"title": text}
     near = [each for each in schema.get("enum", ()) if _squeezed(str(each)) == _squeezed(text)]
     return near[0] if len(near) == 1 else text
 

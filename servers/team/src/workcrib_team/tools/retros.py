@@ -2,15 +2,13 @@
 
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from workcrib_core import Call, Paging, UserError
 from workcrib_core.fields import Id, Name, Prose, given
 from workcrib_team import actions as agreed
 from workcrib_team import retros, server
 from workcrib_team.models import Actions, Format, Item, NewAction, Retro, RetroDetail
-
-Titled = Annotated[NewAction, BeforeValidator(lambda v: {"title": v} if isinstance(v, str) else v)]
 
 
 @server.writes
@@ -70,7 +68,7 @@ def generate_action_items(
     call: Call,
     retro_id: Id,
     top_n: Annotated[int, Field(ge=1, le=20, description="Default: 3")] | None = None,
-    actions: Annotated[list[Titled], Field(min_length=1, max_length=20)] | None = None,
+    actions: Annotated[list[NewAction], Field(min_length=1, max_length=20)] | None = None,
 ) -> Actions:
     """Turn a retro's most voted items, or the given actions, into backlog stories, each only
     once. Returns the actions with their storyId. Use it to close a retro.
