@@ -2,12 +2,14 @@
 
 import json
 import shutil
+from importlib import import_module
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from workcrib_core import Call, UserError
 from workcrib_team.adr.layout import Layout
 from workcrib_team.adr.reading import read
 from workcrib_team.adr.writing import Draft
@@ -333,3 +335,19 @@ def test_a_new_file_is_named_as_the_folders_others_are(crib, there, expected):
     crib.call("record-decision", title="Use PG", context="A", decision="B", date="2025-03-03")
     sync(crib, "export")
     assert (crib.folder / "adr" / expected).exists()
+
+
+@pytest.mark.store
+def test_others_can_write_during_an_export_which_then_leaves_no_stale_file(crib, monkeypatch):
+    exporting = import_module("workcrib_team.adr.exporting")
+    drafts = exporting._drafts
+
+    def interrupted(*arguments):
+        crib.call("update-decision", id=1, decision="Use PostgreSQL.")
+        return drafts(*arguments)
+
+    crib.call("record-decision", title="Store", context="We need one.", decision="Use MySQL.")
+    monkeypatch.setattr(exporting, "_drafts", interrupted)
+    with pytest.raises(UserError, match="Export again"), Call(crib.context, writes=True) as call:
+        exporting.run(call, crib.folder / "adr", None, overwrite=False, dry_run=False)
+    assert list((crib.folder / "adr").iterdir()) == []

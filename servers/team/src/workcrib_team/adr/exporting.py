@@ -2,9 +2,11 @@
 
 import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from workcrib_core import Call, UserError
 from workcrib_core.errors import counted
+from workcrib_core.files import write_atomically
 from workcrib_core.store.columns import Row, update
 from workcrib_formats.textfiles import read_text
 from workcrib_team.adr import folders
@@ -20,27 +22,41 @@ def run(
 ) -> Synced:
     exists = directory.exists()
     folder = folders.read(call, call.files.folder(directory)) if exists else Folder(directory)
-    call.start_project()
-    sync = Sync(call, folder)
-    if not sync.rows:
-        raise UserError(f"Project {call.project.name} has no decisions. Record or import some.")
-    names = {pair.row.id: name for name, pair in sync.pairs.items()}
-    new = _place(sync, _missing(sync, set(names)))
-    shelf = Shelf(sync, names | new)
-    style = style or (folder.style if folder.files else _usual_style(sync, list(new)))
+    # The files are rendered and put on the disk first, so that the write lock covers only renames.
+    with Call(call.context) as reading:
+        reading.project_name = call.project_name
+        sync = Sync(reading, folder)
+        style, ids, texts = _plan(sync, style, overwrite)
+    paths = {name: call.files.writable(directory / name) for name in texts}
+    drafts = {} if dry_run else _drafts(call, directory, paths, texts)
 
-    texts = {name: shelf.render(sync.rows[id_], madr=style == "madr") for id_, name in new.items()}
-    sync.counts["created"] = len(texts)
-    texts |= _changed_decisions(sync, shelf, overwrite)
+    now = Sync(call, folder)
+    if (now.rows, now.bases) != (sync.rows, sync.bases):
+        raise UserError("The decisions were changed during the export. Export again.")
+    sync.call = call
     for name, text in texts.items():
-        call.files.writable(directory / name)
-        row = sync.rows[shelf.ids[name]]
+        row = sync.rows[ids[name]]
         sync.agree(row.id, name, digest(text), row.version)
         if row.source is None:
             update(call.db, decisions, row.id, file_name=name, number=number_of(name))
-    if not dry_run:
-        _write(call, folder, texts)
+    _put_in_place(call, folder, paths, drafts)
     return sync.finish("export", style, list(texts), dry_run=dry_run)
+
+
+def _plan(
+    sync: Sync, style: Style | None, overwrite: bool
+) -> tuple[Style, dict[str, int], dict[str, str]]:
+    """The style, each file's decision, and the text of each file that is to be written."""
+    if not sync.rows:
+        project = sync.call.project.name
+        raise UserError(f"Project {project} has no decisions. Record or import some.")
+    names = {pair.row.id: name for name, pair in sync.pairs.items()}
+    new = _place(sync, _missing(sync, set(names)))
+    shelf = Shelf(sync, names | new)
+    style = style or (sync.folder.style if sync.folder.files else _usual_style(sync, list(new)))
+    texts = {name: shelf.render(sync.rows[id_], madr=style == "madr") for id_, name in new.items()}
+    sync.counts["created"] = len(texts)
+    return style, shelf.ids, texts | _changed_decisions(sync, shelf, overwrite)
 
 
 def _usual_style(sync: Sync, ids: list[int]) -> Style:
@@ -105,19 +121,38 @@ def _changed_decisions(sync: Sync, shelf: Shelf, overwrite: bool) -> dict[str, s
     return texts
 
 
-def _write(call: Call, folder: Folder, texts: dict[str, str]) -> None:
-    """Write all the files, or put back those that were written."""
+def _drafts(
+    call: Call, directory: Path, paths: dict[str, Path], texts: dict[str, str]
+) -> dict[str, Path]:
+    """Each text as a file in a hidden folder, which goes when the call ends."""
+    drafts: dict[str, Path] = {}
+    if not texts:
+        return drafts
+    directory.mkdir(parents=True, exist_ok=True)
+    aside = Path(call.enter_context(TemporaryDirectory(prefix=".", dir=directory)))
+    for number, (name, path) in enumerate(paths.items(), 1):
+        drafts[name] = aside / str(number)
+        mode = path.stat().st_mode & 0o777 if path.exists() else None
+        write_atomically(drafts[name], texts[name].encode(), mode)
+        call.progress(number, len(texts))
+    return drafts
+
+
+def _put_in_place(
+    call: Call, folder: Folder, paths: dict[str, Path], drafts: dict[str, Path]
+) -> None:
+    """Replace all the files, or put back those that were replaced."""
     written: list[str] = []
     try:
-        for name, text in texts.items():
+        for name, draft in drafts.items():
             path, before = folder.path / name, folder.files.get(name)
             if before and read_text(path, MOST_BYTES) != before.text:
                 raise UserError(f"{name} was edited during the export. Export again.")
             if not before and os.path.lexists(path):
                 raise UserError(f"{name} is in the way of a decision. Move it, and export again.")
-            call.files.write(path, text, overwrite=bool(before))
+            paths[name].parent.mkdir(parents=True, exist_ok=True)
+            draft.replace(paths[name])
             written.append(name)
-            call.progress(len(written), len(texts))
     except BaseException:
         for name in written:
             if before := folder.files.get(name):
