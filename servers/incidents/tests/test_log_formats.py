@@ -25,6 +25,8 @@ LINES = [
     "04-Mar-2025 09:15:30.120 SEVERE [main] com.shop.Store.save disk is full",
     "04.03.2025 09:15:30 ERROR disk is full",
     "Mar 04, 2025 9:15:30\u202fAM SEVERE: disk is full",
+    "Mar 04, 2025 9:15:30 AM com.shop.Store save\nSEVERE: disk is full",
+    "[größe] 2025-03-04 09:15:30 ERROR disk is full",
     "25/03/04 09:15:30 ERROR Store: disk is full",
     "250304 091530 71 ERROR shop.Store: disk is full",
     "E0304 09:15:30.120000      71 store.go:12] disk is full",
@@ -182,6 +184,7 @@ def test_a_date_that_may_be_day_or_month_first_is_not_guessed(crib):
 @pytest.mark.parametrize(
     "line",
     [
+        '::1 - Jürgen [04/Mar/2025:09:15:30 +0000] "GET /pay?q=größe HTTP/1.1" STATUS 145',
         '[04/Mar/2025 09:15:30] "GET /pay?x=1 HTTP/1.1" STATUS 145',
         '[2025-03-04T09:15:30.310Z] "GET /pay HTTP/2" STATUS UF 154 0 226 100 "-" "curl"',
         '[GIN] 2025/03/04 - 09:15:30 | STATUS |   1.2ms |   127.0.0.1 | GET      "/pay"',

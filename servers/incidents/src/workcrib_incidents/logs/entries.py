@@ -12,7 +12,7 @@ import polars as pl
 
 from workcrib_core import UserError
 from workcrib_core.progress import Progress
-from workcrib_incidents.logs import THREADS, fields, layout, members, sieve, templates, traces
+from workcrib_incidents.logs import THREADS, fields, layout, members, sieve, traces
 from workcrib_incidents.logs import grammar as g
 from workcrib_incidents.logs.grammar import TEXT, native
 from workcrib_incidents.logs.models import Scope
@@ -49,6 +49,8 @@ class Reader:
         self._sure = ~TEXT.str.contains(native(traces.MAYBE_PART))
         if self.layout.headed:
             self._sure &= TEXT.str.contains(native(self.layout.head))
+        if self.layout.two_lines:
+            self._sure &= ~TEXT.str.contains(f"^{g.LEVEL_BELOW}")
 
     def batches(self, *, only_trouble: bool = False) -> Iterator[pl.DataFrame]:
         """Rows of line, end, text, level, time, shape, status, marks and error, in order.
@@ -143,7 +145,7 @@ class Reader:
         lines = lines.with_columns(first=pl.when(opens).then("line").forward_fill(), opens=opens)
         firsts = lines.filter("opens").select("line", "text", "start", "form")
         entries = fields.read(firsts, self.layout)
-        entries = _with_traces(entries, lines)
+        entries = _with_traces(entries, lines, self.layout)
         # What stands before the first header, such as a banner, is no entry unless it is a trace.
         entries = entries.filter(pl.col("start") | pl.col("marks").is_not_null())
         level = pl.col("level")
@@ -182,7 +184,7 @@ def _forms(block: bytes) -> pl.Series:
     return _split(block.translate(_ONE_DIGIT)).hash()
 
 
-def _with_traces(entries: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
+def _with_traces(entries: pl.DataFrame, lines: pl.DataFrame, laid: layout.Layout) -> pl.DataFrame:
     """Add each entry's last line, and its trace's marks. Its `text` becomes all of it."""
     # In a JSON or logfmt line, a trace is a value with escaped line ends.
     inline = entries.filter(entries["escaped"])
@@ -205,18 +207,18 @@ def _with_traces(entries: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
     first = traces.body(TEXT)
     if len(inline):
         first = pl.when("escaped").then(values).otherwise(first)
-    # A header with no message, as .NET and Rails write them, has it on the next line.
-    below = g.matched(pl.when(pl.col("shape") == "").then("rest"), r"\S[^\n]*")
     some = some.select(
         "index",
-        shape=templates.shape(below).fill_null(pl.col("shape")),
+        **fields.below(pl.col("rest"), laid),
         end=pl.coalesce("end_right", "end"),
         text=pl.concat_str(TEXT, "rest", separator="\n", ignore_nulls=True),
         marks=traces.marks(pl.concat_str(first, "rest", separator="\n", ignore_nulls=True)),
     )
     real = [each for each in some["marks"].unique() if traces.trace_of(each)]
     some = some.with_columns(pl.when(pl.col("marks").is_in(real)).then("marks"))
-    names = ("shape", "end", "text", "marks")
+    # Changing a value copies its whole column, and most logs need no new level or shape.
+    moved = (n for n in ("level", "shape") if not some[n].equals(entries[n].gather(some["index"])))
+    names = ("end", "text", "marks", *moved)
     return entries.with_columns(entries[name].scatter(some["index"], some[name]) for name in names)
 
 

@@ -41,9 +41,9 @@ class _Format(NamedTuple):
 
 def _span(name: str, within: Member, pattern: str) -> dict[str, pl.Expr]:
     """Where a pattern stands in a value, which is the same place in every line of a form."""
-    start = within.line.str.len_bytes() - within.value.str.len_bytes()
+    onwards = matched(within.value, f"(?:{pattern}).*")  # `find` would count characters, not bytes
     return {
-        f"{name}_at": start + within.value.str.find(native(pattern)),
+        f"{name}_at": within.line.str.len_bytes() - onwards.str.len_bytes(),
         f"{name}_width": matched(within.value, pattern).str.len_bytes(),
     }
 
@@ -144,6 +144,20 @@ def _formats(layout: Layout) -> dict[str, _Format]:
         "web": _web(),
         "text": _text(layout),
     }
+
+
+def below(rest: pl.Expr, layout: Layout) -> dict[str, pl.Expr]:
+    """An entry's level and shape, given its further lines.
+
+    A header with no message, as .NET and Rails write them, has it on the next line.
+    """
+    level = pl.col("level")
+    message = matched(pl.when(pl.col("shape") == "").then(rest), r"\S[^\n]*")
+    if layout.two_lines:
+        second = matched(pl.when(level == 0).then(rest), rf"^{g.LEVEL_BELOW}[^\n]*")
+        level = _rank(matched(second, "[A-Z]+")).fill_null(level)
+        message = second.str.replace(g.LEVEL_BELOW, "").fill_null(message)
+    return {"level": level, "shape": templates.shape(message).fill_null(pl.col("shape"))}
 
 
 def read(firsts: pl.DataFrame, layout: Layout) -> pl.DataFrame:

@@ -135,6 +135,8 @@ LEADING_LEVEL = either(
     rf"(?:{STAMP} )?[VDIWEF]/",
     rf'"?\d[\d:.,/TZ+ -]*\d[Z"]*[:,;-]"?{ANY_CASE}"?[:,;-]',  # fields with no space between them
 )
+# java.util.logging writes the time and the source on one line, and the rest on the next.
+LEVEL_BELOW = "(?:SEVERE|WARNING|INFO|FINE|FINER|FINEST): "
 # What makes an error of an entry that has no level: whole words, and not part of a name or path.
 ALARM = (
     r"(?i:error|exception|fail(?:ed|ure)|fatal|panic(?:ked)?|seg(?:mentation )?fault"

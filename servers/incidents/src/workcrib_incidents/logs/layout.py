@@ -26,6 +26,7 @@ class Layout:
     levelled: bool = False  # headers have a level, so it needs no capitals or brackets
     sourced: bool = False  # the name of a logger stands before the message
     timed: bool = False
+    two_lines: bool = False  # the level and the message stand below the time
     format: str = "text"
 
     @property
@@ -88,8 +89,10 @@ def learn(lines: pl.Series) -> Layout:
 
     messages = heads.str.replace(native(layout.header), "")
     kinds = {"compose": f"^{g.SERVICE}", "syslog": f"^{g.SYSLOG}"} | g.FORMATS
+    below = rf"(?m)^{g.STAMP} [\w.$]+(?: [\w$<>]+)?\n{g.LEVEL_BELOW}"
     return replace(
         layout,
+        two_lines=share(below, lines.str.join("\n")) > 0,
         sourced=headed and share(f"^{_SOURCE}", messages) > 0.8,
         format=next((name for name, kind in kinds.items() if share(kind, heads) > 0.5), "text"),
     )
