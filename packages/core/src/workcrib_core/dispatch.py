@@ -12,6 +12,7 @@ from workcrib_core.context import Context
 from workcrib_core.errors import (
     NotFoundError,
     RefusedError,
+    StoreError,
     UserError,
     did_you_mean,
     masked,
@@ -43,7 +44,8 @@ def call_tool(
     """A mistake or a bug comes back as an error reply. Only an unknown tool raises.
 
     A picklable `receipt` joins the transaction of a tool that writes to the store, just before it
-    commits. With one, a caller can make a write happen exactly once.
+    commits. With one, a caller can make a write happen exactly once, and gets a StoreError raised
+    so that it can try again.
     """
     if not (tool := server.tools.get(name)):
         hint = did_you_mean(name[:100], server.tools)
@@ -51,8 +53,8 @@ def call_tool(
     progress = progress or Progress()
     try:
         admit(context, tool, arguments)
-        if not receipt and (background := server.module("background")):
-            background.keep_up(context, briefly=True)
+        if not receipt:
+            _keep_up(context, server)
         if seconds := tool.traits.get("worker"):
             job = partial(_in_worker, context, server.name, name, dict(arguments), receipt)
             return workers.run(job, seconds=seconds, progress=progress, topic=server.name)
@@ -61,6 +63,8 @@ def call_tool(
         _audit_apart(context, name, arguments, tool.arguments.schema, error.rule)
         return Reply.error(str(error))
     except UserError as error:
+        if receipt and isinstance(error, StoreError):
+            raise
         if tool.writes and tool.acts_outside(arguments) and not tool.traits.get("forwards"):
             # A request that timed out may still have taken effect.
             _audit_apart(context, name, arguments, tool.arguments.schema)
@@ -71,6 +75,16 @@ def call_tool(
     except Exception:
         logger.exception("%s failed", name)
         return Reply.error(INTERNAL_ERROR)
+
+
+def _keep_up(context: Context, server: Server) -> None:
+    """Trouble here must not block the tools, which are how a user finds and mends it."""
+    try:
+        if background := server.module("background"):
+            background.keep_up(context, briefly=True)
+    except Exception as error:
+        is_bug = not isinstance(error, UserError)
+        logger.error("%s cannot keep up: %s", server.name, error, exc_info=is_bug)
 
 
 def admit(context: Context, tool: Tool, arguments: Mapping[str, Any]) -> None:

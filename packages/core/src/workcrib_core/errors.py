@@ -28,6 +28,10 @@ class RefusedError(UserError):
         self.rule = rule
 
 
+class StoreError(UserError):
+    """The store is busy, damaged or out of reach. The same call may work later."""
+
+
 class TimeLimitError(UserError):
     """The work was stopped at its time limit."""
 

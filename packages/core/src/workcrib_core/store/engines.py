@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sa
 
 from workcrib_core import registry
-from workcrib_core.errors import UserError
+from workcrib_core.errors import StoreError, UserError
 from workcrib_core.settings import DATABASE_URL
 from workcrib_core.store import migrations
 
@@ -133,7 +133,7 @@ class Store:
                 raise
             self.close()
             reason = str(cause).strip().partition("\n")[0]
-            raise UserError(f"Cannot use the store ({self.name}): {reason}. {cure}") from None
+            raise StoreError(f"Cannot use the store ({self.name}): {reason}. {cure}") from None
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
