@@ -103,3 +103,17 @@ def test_the_settings_resource_hides_secrets(crib):
     settings = crib.read("config://app-settings")["settings"]
     assert (settings["http_token"], settings["timezone"]) == ("(hidden)", "UTC")
     assert "story.done" in [each["type"] for each in crib.read("events://catalog")["events"]]
+
+
+def test_the_status_reports_a_damaged_store(crib):
+    (crib.context.home / "workcrib.db").write_bytes(b"junk" * 2000)
+    status = crib.call("get-server-status", serverName="api")
+    assert (status["healthy"], status["servers"][0]["status"]) == (False, "ok")
+    assert "damaged" in status["store"]
+
+
+def test_access_answers_count_settings_and_notice_a_misspelt_tool(crib):
+    answer = crib.call("check-access", userId="tester", tool="record-unit-tests")
+    assert (answer["allowed"], answer["rule"]) == (False, "running code is not allowed")
+    assert "Did you mean create-story" in crib.error("audit-access", tool="create-stroy")
+    assert crib.call("audit-access", tool="create-story")["total"] == 0

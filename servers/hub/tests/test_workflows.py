@@ -3,12 +3,17 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib import import_module
+from unittest.mock import Mock
 
 import pytest
 
 from workcrib_core import Call, dispatch
+from workcrib_core.access import Caller, Rule
+from workcrib_core.errors import StoreError
 from workcrib_core.store import accounts
-from workcrib_hub import background, templates
+from workcrib_hub import background, conditions
+from workcrib_testkit.loopback import serving
 
 pytestmark = pytest.mark.store
 
@@ -17,8 +22,8 @@ def step(tool, **arguments):
     return {"tool": tool, "arguments": arguments}
 
 
-def create(crib, event, *steps, **conditions):
-    arguments = {"triggerEvent": event, "steps": steps, "triggerConditions": conditions}
+def create(crib, event, *steps, **wishes):
+    arguments = {"triggerEvent": event, "steps": steps, "triggerConditions": wishes}
     return crib.call("create-workflow", name="Flow", **arguments)
 
 
@@ -53,7 +58,7 @@ def test_steps_take_values_from_the_event_and_from_earlier_steps(crib):
 
 
 @pytest.mark.parametrize(
-    ("event", "first", "conditions", "message"),
+    ("event", "first", "wishes", "message"),
     [
         ("story.don", step("get-backlog"), {}, "Did you mean story.done"),
         ("story.done", step("create-stroy"), {}, "Step 1: No tool named create-stroy"),
@@ -65,10 +70,20 @@ def test_steps_take_values_from_the_event_and_from_earlier_steps(crib):
         ("story.done", step("toggle-workflow", workflowId=1, active=True), {}, "cannot call"),
         ("story.done", step("get-backlog"), {"point": 1}, "has no field point"),
         ("story.done", step("get-backlog"), {"id": {"gt": "many"}}, "needs a number"),
+        ("story.done", step("get-backlog"), {"id": {"not": {"above": 3}}}, "no operator above"),
+        ("story.done", step("get-backlog"), {"id": [{"above": 3}]}, "no operator above"),
+        ("story.done", step("get-backlog"), {"storyPoints": "big"}, "is never big"),
+        ("cost.logged", step("get-backlog"), {"amount": ">500"}, 'as in {"gte": 5}'),
+        ("incident.opened", step("get-backlog"), {"severity": ["sev1"]}, "high or critical"),
+        ("story.done", step("get-backlog"), {"priority": "urgent"}, "high or critical"),
+        ("story.done", step("create-story", title="${event.title}"), {}, "not be filled in"),
+        ("story.done", step("create-story", title="{{event.id | x}}"), {}, "not be filled in"),
+        ("story.done", step("parse-compose", filePath="a", overrides=["../b"]), {}, "outside"),
+        ("story.done", step("record-unit-tests", filePath="a.py"), {}, "off by default"),
     ],
 )
-def test_a_mistake_is_found_when_the_workflow_is_created(crib, event, first, conditions, message):
-    arguments = {"triggerEvent": event, "steps": [first], "triggerConditions": conditions}
+def test_a_mistake_is_found_when_the_workflow_is_created(crib, event, first, wishes, message):
+    arguments = {"triggerEvent": event, "steps": [first], "triggerConditions": wishes}
     assert message in crib.error("create-workflow", name="Flow", **arguments)
     assert crib.items("list-workflows") == []
 
@@ -165,6 +180,79 @@ def test_a_workflow_has_its_creators_rights_as_they_are_when_it_runs(crib):
     assert titles(crib) == ["By Sam"]
 
 
+def test_an_admin_gets_round_no_rule_through_anothers_workflow(crib):
+    create(crib, "story.done", step("create-story", title="One"), step("get-timesheet"))
+    crib.call("trigger-workflow", workflowId=1)
+    rules = (Rule("ann", "get-timesheet", False),)
+    crib.context = replace(crib.context, caller=Caller("ann", "admin", rules))
+    assert "deny get-timesheet" in crib.error("trigger-workflow", workflowId=1)
+    steps = crib.call("get-workflow-run", runId=1)["steps"]
+    assert ["result" in each for each in steps] == [True, False]
+    crib.call("toggle-workflow", workflowId=1, active=False)
+    assert "deny get-timesheet" in crib.error("toggle-workflow", workflowId=1, active=True)
+
+
+def test_a_hub_with_wider_folders_does_not_lend_them_to_a_workflow(crib, tmp_path):
+    (tmp_path / "private.log").write_text("private words\n")
+    create(crib, "story.created", step("tail-log", filePath="{{event.title}}"))
+    crib.call("create-story", title=tmp_path / "private.log")
+    crib.allow(tmp_path)
+    run = crib.call("get-workflow-run", runId=1)
+    assert (run["steps"][0]["status"], "WORKCRIB_ROOTS" in run["reason"]) == ("waiting", True)
+    assert "cannot run here" in crib.error("trigger-workflow", workflowId=1, payload={"title": "a"})
+    del crib.env["WORKCRIB_ROOTS"]
+    assert "outside the allowed folders" in crib.call("get-workflow-run", runId=1)["reason"]
+
+
+def test_a_search_step_reads_its_creators_workspace_whichever_hub_runs_it(crib, tmp_path):
+    (tmp_path / "theirs.md").write_text("needle")
+    crib.write("ours.md", "needle")
+    create(crib, "story.created", step("search-workspace", query="needle"))
+    crib.call("create-story", title="Go")
+    background.keep_up(replace(crib.context, cwd=tmp_path), briefly=False)
+    [hit] = crib.call("get-workflow-run", runId=1)["steps"][0]["result"]["items"]
+    assert hit["title"] == "ours.md:1: needle"
+
+
+def test_a_token_in_a_step_is_sent_but_never_shown(crib, workcrib):
+    token, heard = "Bearer " + "k3Jx9" * 5, []
+    with serving(lambda sent: heard.append(sent.headers["Authorization"]) or (200, {}, {})) as url:
+        post = step("send-request", method="POST", url=url, headers={"Authorization": token})
+        shown = [create(crib, "story.done", post), crib.call("list-workflows")]
+        workcrib("hub", "approve", 1, "--yes")
+        shown += [crib.call("trigger-workflow", workflowId=1, dryRun=dry) for dry in (True, False)]
+    assert heard == [token]
+    assert "k3Jx9" not in str(shown)
+
+
+def test_trouble_with_the_store_delays_a_step_and_does_not_fail_it(crib, monkeypatch):
+    create(crib, "story.created", step("create-task", title="Once", storyId=1))
+    crib.call("create-story", title="Go")
+    with monkeypatch.context() as patch:
+        patch.setattr(import_module(background.__name__), "_receipt", Mock(side_effect=StoreError))
+        assert crib.call("get-workflow-run", runId=1)["status"] == "running"
+    assert crib.call("get-workflow-run", runId=1)["status"] == "completed"
+    assert len(crib.call("get-story", storyId=1)["tasks"]) == 1
+
+
+def test_switching_off_drops_the_runs_that_wait(crib, workcrib, exporting):
+    workcrib("hub", "approve", 1, "--yes")
+    crib.call("create-story", title="Go")
+    assert crib.call("toggle-workflow", workflowId=1, active=False)["lastRunStatus"] == "stopped"
+    crib.call("toggle-workflow", workflowId=1, active=True)
+    background.keep_up(crib.context, briefly=False)
+    assert list(crib.folder.iterdir()) == []
+
+
+def test_runs_that_catch_up_do_not_interleave(crib):
+    steps = (step("create-story", title=f"{name}{{{{event.id}}}}") for name in "AB")
+    create(crib, "time.logged", *steps)
+    for _ in range(2):
+        crib.call("log-time", durationMinutes=5)
+    crib.call("list-workflows")
+    assert titles(crib) == ["A1", "B1", "A2", "B2"]
+
+
 def test_each_step_takes_effect_once_with_several_hubs_and_a_kill(crib, wire):
     create(
         crib, "story.updated", *(step("create-story", title=f"{n} {{{{event.id}}}}") for n in "AB")
@@ -204,4 +292,4 @@ def test_each_step_takes_effect_once_with_several_hubs_and_a_kill(crib, wire):
     ],
 )
 def test_conditions(wanted, value, expected):
-    assert templates.holds(wanted, value) is expected
+    assert conditions.holds(wanted, value) is expected

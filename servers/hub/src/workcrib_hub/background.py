@@ -5,10 +5,12 @@ exactly once. A step that acts outside is claimed first, and if no outcome follo
 unknown and it is not tried again.
 """
 
+import os
 import time
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import sqlalchemy as sa
@@ -31,10 +33,11 @@ _OPEN = (
     sa.select(*_run["id", "event", "position", "claimed_until"])
     .add_columns(*_flow["steps", "project_id", "personal", "created_by", "folder", "trigger_event"])
     .join_from(tables.runs, tables.workflows)
-    .where(_run.status == "running", _flow.active)
+    .where(_run.status == "running")
     .where(_flow.place.is_(None) | (_flow.place == sa.bindparam("place")))
     .order_by(_run.id)
 )
+_DUE = _OPEN.with_only_columns(_run.id)
 _UNKNOWN = "The hub stopped while this step ran. It was not repeated: check whether it took effect."
 
 
@@ -44,19 +47,27 @@ def keep_up(context: Context, *, briefly: bool, run_id: int | None = None) -> No
         return
     context = replace(context, caller=None)
     deadline = time.monotonic() + BRIEFLY_SECONDS
+    place = {"place": workflows.place_of(context)}
     moving = True
-    while moving:
+
+    def in_time() -> bool:
+        return not briefly or time.monotonic() < deadline
+
+    while moving and in_time():
         with Call(context) as call:
             moving = not run_id and runs.any_unseen(call)
-            query = _OPEN.where(_run.id == run_id) if run_id else _OPEN
-            due = call.db.execute(query, {"place": workflows.place_of(context)}).all()
+            due = [run_id] if run_id else list(call.db.scalars(_DUE, place))
         if moving:
             with Call(context, writes=True) as call:
                 runs.start_due(call)
-        for run in due:
-            if briefly and time.monotonic() > deadline:
-                return
-            moving |= _step(context, run, briefly)
+        for each in takewhile(lambda _: in_time(), due):
+            while (run := _open(context, each, place)) and _step(context, run, briefly):
+                moving = True
+
+
+def _open(context: Context, run_id: int, place: dict[str, str]) -> Row | None:
+    with Call(context) as call:
+        return call.db.execute(_OPEN.where(_run.id == run_id), place).first()
 
 
 def _step(context: Context, run: Row, briefly: bool) -> bool:
@@ -75,7 +86,9 @@ def _step(context: Context, run: Row, briefly: bool) -> bool:
     reply = _call(context, run, tool, step["arguments"])
     if reply.is_error:
         return _settle(context, run, "failed", error=reply.text)
-    return _settle(context, run, "done", result=reply.data)
+    with Call(context) as call:
+        moved_on = call.db.scalar(sa.select(_run.position).where(_run.id == run.id)) > run.position
+    return moved_on or _settle(context, run, "done", result=reply.data)
 
 
 def _call(context: Context, run: Row, tool: Tool, template: dict[str, Any]) -> Reply:
@@ -84,7 +97,7 @@ def _call(context: Context, run: Row, tool: Tool, template: dict[str, Any]) -> R
         known = {"event": run.event, "steps": runs.results(call, run.id)}
         project = projects.get(call.db, run.project_id).name
     env = {**context.env, USER.variable: run.created_by, PROJECT.variable: project}
-    env |= {FOLDER.variable: run.folder} if run.folder else {}
+    env[FOLDER.variable] = run.folder or os.sep  # never the workspace of whichever hub runs it
     creators = replace(context, env=env, caller=caller)
     try:
         if run.personal and not caller:
@@ -114,5 +127,9 @@ def _settle(context: Context, run: Row, *outcome: Any, **details: Any) -> bool:
 def _claim(context: Context, run: Row) -> bool:
     free = (_run.id == run.id, _run.position == run.position, _run.claimed_until.is_(None))
     with Call(context, writes=True) as call:
-        claim = tables.runs.update().where(*free).values(claimed_until=call.now + LEASE)
+        claim = (
+            tables.runs.update()
+            .where(_run.status == "running", *free)
+            .values(claimed_until=call.now + LEASE)
+        )
         return bool(call.db.execute(claim).rowcount)

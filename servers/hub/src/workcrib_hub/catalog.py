@@ -9,16 +9,28 @@ from workcrib_contracts import events as contracts
 from workcrib_core import Event, NotFoundError, registry
 from workcrib_core.arguments import outside_name
 from workcrib_core.errors import did_you_mean
+from workcrib_core.schemas import Schema, input_schema
 
 # Every event has these beside its own fields.
 COMMON_FIELDS = ("type", "summary", "projectName", "userId", "at")
+EventClass = type[Event]
 
 
 class Kind(NamedTuple):
     type: str
     server: str
     about: str
-    fields: list[str]
+    model: EventClass
+
+    @property
+    def fields(self) -> list[str]:
+        return [*map(outside_name, self.model.model_fields)]
+
+    @property
+    def schemas(self) -> dict[str, Schema]:
+        """By field, leaving aside that one may be null."""
+        fields = input_schema(self.model)["properties"]
+        return {name: schema.get("anyOf", [schema])[0] for name, schema in fields.items()}
 
 
 @cache
@@ -29,9 +41,7 @@ def kinds() -> dict[str, Kind]:
     }
     modules |= {s.name: own for s in registry.servers() if (own := s.module("events"))}
     return {
-        event.type: Kind(
-            event.type, name, event.__doc__ or "", [*map(outside_name, event.model_fields)]
-        )
+        event.type: Kind(event.type, name, event.__doc__ or "", event)
         for name, module in modules.items()
         for event in vars(module).values()
         if isinstance(event, type) and issubclass(event, Event) and "type" in vars(event)

@@ -3,29 +3,28 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from workcrib_core import Call, UserError, access, registry
+from workcrib_core import Call, UserError, dispatch, registry
 from workcrib_core.arguments import Arguments, forgiven, outside_name
 from workcrib_core.errors import RefusedError, did_you_mean, listed
 from workcrib_core.tools import Tool
-from workcrib_hub import catalog, server, templates
+from workcrib_hub import catalog, conditions, server, templates
 from workcrib_hub.catalog import Kind
 from workcrib_hub.models import Step
 
 
-def check(
-    call: Call, trigger: Kind, conditions: dict[str, Any], steps: Sequence[Step]
-) -> list[Tool]:
+def check(call: Call, trigger: Kind, wishes: dict[str, Any], steps: Sequence[Step]) -> list[Tool]:
     """The steps' tools."""
     if not call.may_read(trigger.server):
         raise RefusedError(f"You may not read {trigger.type}.", f"{trigger.server} is closed")
     fields = [*trigger.fields, *catalog.COMMON_FIELDS]
-    for field, wanted in conditions.items():
+    for field, wanted in wishes.items():
         _require(field, fields, trigger.type)
-        templates.check_condition(field, wanted)
+        conditions.check(field, wanted, trigger.schemas.get(field, {}))
     tools: list[Tool] = []
     for number, step in enumerate(steps, 1):
         try:
             tool = _tool(call, step)
+            templates.check_spelling(step.arguments)
             for path in templates.placeholders(step.arguments):
                 _placeholder(path, trigger.type, fields, tools)
             _arguments(call, tool, step.arguments or {})
@@ -35,6 +34,18 @@ def check(
             raise UserError(f"Step {number}: {error}") from None
         tools.append(tool)
     return tools
+
+
+def permit(call: Call, steps: Sequence[dict[str, Any]]) -> None:
+    """Nobody gets round a rule by setting off a workflow that has another's rights."""
+    for step in steps if call.context.caller else ():
+        dispatch.admit(call.context, registry.tool(step["tool"], call.context), step["arguments"])
+
+
+def may_see(call: Call, tool: str) -> bool:
+    """Whether the caller may see what a step's tool returned."""
+    ruling = call.context.caller and call.context.caller.ruling(tool)
+    return not ruling or ruling.allowed
 
 
 def _require(field: str, known: Collection[str], owner: str) -> None:
@@ -47,8 +58,7 @@ def _tool(call: Call, step: Step) -> Tool:
     tool = registry.tool(step.tool, call.context)
     if tool.server == server.name and tool.writes:
         raise UserError(f"A workflow cannot call {tool.name}. Let it follow an event instead.")
-    if not (decision := access.decide(call.context, tool, step.arguments or {})).allowed:
-        raise RefusedError(f"You may not call {tool.name}: {decision.rule}.", decision.rule)
+    dispatch.admit(call.context, tool, step.arguments or {})
     return tool
 
 
@@ -68,11 +78,13 @@ def _placeholder(path: str, event: str, fields: list[str], earlier: list[Tool]) 
 
 def _arguments(call: Call, tool: Tool, given: dict[str, Any]) -> None:
     schema = tool.arguments.schema
-    forgiven(given, schema, "")  # refuses unknown names
+    given = forgiven(given, schema, "")  # refuses unknown names
     if missing := [name for name in schema.get("required", ()) if given.get(name) is None]:
         raise UserError(f"{tool.name} needs {listed(missing)}.")
     fixed = {k: v for k, v in given.items() if not any(templates.placeholders(v))}
     for name in tool.input_paths & fixed.keys():
-        call.files.resolve(str(fixed.pop(name)))  # the file may come to exist later
+        paths = fixed.pop(name)
+        for path in paths if isinstance(paths, list) else [paths]:
+            call.files.resolve(str(path))  # the file may come to exist later
     fields = {k: v for k, v in tool.arguments.fields.items() if outside_name(k) in fixed}
     Arguments(fields).check(fixed, call)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from workcrib_core import Call, Model, __version__, registry
+from workcrib_core.secrets import redact
 from workcrib_hub import catalog, server
 
 
@@ -28,7 +29,6 @@ class Catalog(Model):
 @server.resource("config://app-settings")
 def app_settings(call: Call) -> AppSettings:
     """The installed servers and the settings in force. Secrets are hidden."""
-    from workcrib_formats.secrets import redact
 
     def shown(name: str) -> Any:
         setting = known[name]
@@ -49,5 +49,8 @@ def app_settings(call: Call) -> AppSettings:
 @server.resource("events://catalog")
 def events_catalog(call: Call) -> Catalog:
     """Every event that a workflow can follow, with its fields."""
-    kinds = [EventKind.model_validate(kind._asdict()) for kind in catalog.kinds().values()]
+    kinds = [
+        EventKind(type=kind.type, server=kind.server, about=kind.about, fields=kind.fields)
+        for kind in catalog.kinds().values()
+    ]
     return Catalog(common_fields=list(catalog.COMMON_FIELDS), events=kinds)

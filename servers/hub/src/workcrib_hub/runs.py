@@ -10,7 +10,7 @@ from workcrib_core.errors import did_you_mean
 from workcrib_core.store import projects
 from workcrib_core.store.columns import Row, count, insert, insert_many, update
 from workcrib_core.store.tables import events
-from workcrib_hub import catalog, templates, workflows
+from workcrib_hub import catalog, checking, conditions, templates, workflows
 from workcrib_hub.models import Outcome, Run, StepOutcome
 from workcrib_hub.tables import causes, runs, steps
 from workcrib_hub.tables import workflows as workflow_table
@@ -34,13 +34,15 @@ def any_unseen(call: Call) -> bool:
 def start_due(call: Call) -> None:
     """Start a run for each new event that a workflow follows. The write lock makes it once."""
     flows = {row.id: row for row in call.db.execute(sa.select(workflow_table).where(_flow.active))}
-    for event in call.db.execute(_UNSEEN.order_by(events.c.id, _flow.id).limit(500)).all():
+    unseen = call.db.execute(_UNSEEN.order_by(events.c.id, _flow.id).limit(500)).all()
+    for flow_id, event_id in {event.workflow_id: event.id for event in unseen}.items():
+        update(call.db, workflow_table, flow_id, seen_event_id=event_id)
+    for event in unseen:
         flow = flows[event.workflow_id]
-        update(call.db, workflow_table, flow.id, seen_event_id=event.id)
         if event.project_id not in (None, flow.project_id):
             continue
         facts = _facts(call, flow, event.payload, event)
-        if all(templates.holds(v, facts.get(k)) for k, v in flow.trigger_conditions.items()):
+        if all(conditions.holds(v, facts.get(k)) for k, v in flow.trigger_conditions.items()):
             cause = sa.select(runs).join(causes).where(causes.c.event_id == event.id)
             _start(call, flow, facts, call.db.execute(cause).first())
 
@@ -99,7 +101,9 @@ def rehearse(call: Call, workflow_id: int, payload: dict[str, Any]) -> Run:
     known = {"event": _by_hand(call, flow, payload)}
     planned = [
         StepOutcome(
-            tool=step["tool"], status="planned", arguments=templates.fill(step["arguments"], known)
+            tool=step["tool"],
+            status="planned",
+            arguments=templates.masked(templates.fill(step["arguments"], known)),
         )
         for step in flow.steps
     ]
@@ -113,6 +117,9 @@ def start_by_hand(call: Call, workflow_id: int, payload: dict[str, Any]) -> int:
         raise UserError(f"Workflow {flow.id} is not approved. {workflows.approval_needed(flow)}")
     if not flow.active:
         raise UserError(f"Workflow {flow.id} is off. toggle-workflow switches it on.")
+    if reason := workflows.elsewhere(call, flow):
+        raise UserError(f"Workflow {flow.id} cannot run here. {reason}")
+    checking.permit(call, flow.steps)
     return _start(call, flow, _by_hand(call, flow, payload), None)
 
 
@@ -137,14 +144,17 @@ def settle(
     values = {"status": outcome, "result": result, "error": error}
     insert_many(call.db, steps, [{"run_id": run_id, "position": position, **values}])
     status = "running" if position + 1 < len(flow.steps) else "completed"
+    reason = error
+    if status == "running" and not flow.active:
+        status, reason = "stopped", workflows.SWITCHED_OFF
     if outcome != "done":
-        status = "failed"
+        status, reason = "failed", error
         call.project = projects.get(call.db, flow.project_id)
         tool = flow.steps[position]["tool"]
         call.emit(WorkflowFailed(id=flow.id, name=flow.name, run_id=run_id, tool=tool))
     ended = None if status == "running" else call.now
     progress = {"position": position + 1, "claimed_until": None, "finished_at": ended}
-    update(call.db, runs, run_id, status=status, reason=error, **progress)
+    update(call.db, runs, run_id, status=status, reason=reason, **progress)
 
     latest = sa.select(events.c.id).order_by(events.c.id.desc()).limit(len(call.emitted))
     caused = [{"event_id": each, "run_id": run_id} for each in call.db.scalars(latest)]
@@ -162,7 +172,8 @@ def described(call: Call, run_id: int) -> Run:
 
     def outcome(position: int, tool: str) -> StepOutcome:
         if row := recorded.get(position):
-            return StepOutcome(tool=tool, status=row.status, result=row.result, error=row.error)
+            result = row.result if checking.may_see(call, tool) else None
+            return StepOutcome(tool=tool, status=row.status, result=result, error=row.error)
         if run.status != "running":
             return StepOutcome(tool=tool, status="skipped")
         claimed = position == run.position and run.claimed_until
@@ -172,7 +183,7 @@ def described(call: Call, run_id: int) -> Run:
         run_id=run.id,
         workflow_id=flow.id,
         status=run.status,
-        reason=run.reason,
+        reason=workflows.elsewhere(call, flow) if run.status == "running" else run.reason,
         started_at=call.local(run.started_at),
         finished_at=run.finished_at and call.local(run.finished_at),
         steps=[outcome(position, step["tool"]) for position, step in enumerate(flow.steps)],

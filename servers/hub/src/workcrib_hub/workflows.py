@@ -2,23 +2,44 @@
 
 import platform
 from collections.abc import Sequence
+from functools import cache
+from hashlib import sha256
 from typing import Any
 
 import sqlalchemy as sa
 
 from workcrib_contracts.events.hub import WorkflowCreated, WorkflowToggled
-from workcrib_core import Call, NotFoundError, Page, Paging, UserError
+from workcrib_core import Call, NotFoundError, Page, Paging, UserError, registry
 from workcrib_core.context import Context
-from workcrib_core.errors import RefusedError
+from workcrib_core.errors import RefusedError, listed
 from workcrib_core.store import log
 from workcrib_core.store.columns import Row, count, insert, update
-from workcrib_hub import catalog, checking
+from workcrib_hub import catalog, checking, templates
 from workcrib_hub.models import Step, Workflow
 from workcrib_hub.tables import runs, workflows
 
+SWITCHED_OFF = "The workflow was switched off."
+_USE_THE_MACHINE = ("search-workspace", "get-server-status")  # though they take no path
+
+
+@cache
+def _grants() -> list[str]:
+    return sorted(each.variable for each in registry.settings().values() if each.local)
+
 
 def place_of(context: Context) -> str:
-    return f"{platform.node()}:{context.home}"
+    """Hubs of one place allow the same: they share a settings file, and what overrides it."""
+    granted = [(name, value) for name in _grants() if (value := context.env.get(name))]
+    return f"{platform.node()}:{context.home}:{sha256(repr(granted).encode()).hexdigest()[:8]}"
+
+
+def elsewhere(call: Call, row: Row) -> str | None:
+    if row.place in (None, place_of(call.context)):
+        return None
+    return (
+        "It uses files or the network, so only a hub on the machine where it was made runs it, "
+        f"and one with the same {listed(_grants())} as then."
+    )
 
 
 def create(
@@ -28,7 +49,8 @@ def create(
     tools = checking.check(call, trigger, conditions, steps)
     outside = any(t.acts_outside(s.arguments or {}) for t, s in zip(tools, steps, strict=True))
     # An owner's rights over files and the network end at the owner's own machine.
-    local = not call.context.caller and (outside or any(tool.input_paths for tool in tools))
+    reads_files = any(tool.input_paths or tool.name in _USE_THE_MACHINE for tool in tools)
+    local = not call.context.caller and (outside or reads_files)
     workflow_id = insert(
         call.db,
         workflows,
@@ -73,17 +95,15 @@ def approval_needed(row: Row) -> str:
 
 def described(call: Call, row: Row) -> Workflow:
     latest = sa.select(runs.c.id, runs.c.status).where(runs.c.workflow_id == row.id)
-    run_id, status = call.db.execute(latest.order_by(runs.c.id.desc()).limit(1)).first() or (
-        None,
-        None,
-    )
+    last = call.db.execute(latest.order_by(runs.c.id.desc()).limit(1)).first()
     return Workflow.model_validate(
         row._asdict()
         | {
             "archived": row.archived or None,
-            "note": None if row.approved else approval_needed(row),
-            "last_run_id": run_id,
-            "last_run_status": status,
+            "steps": templates.masked(row.steps),
+            "note": elsewhere(call, row) if row.approved else approval_needed(row),
+            "last_run_id": last and last.id,
+            "last_run_status": last and last.status,
         }
     )
 
@@ -107,6 +127,10 @@ def toggle(
         raise UserError("An archived workflow cannot be active. Give active: false.")
     if active and not (row.approved or approve):
         raise UserError(f"Workflow {row.id} is not approved. {approval_needed(row)}")
+    if active:
+        checking.permit(call, row.steps)
+    else:
+        _stop_waiting_runs(call, row.id)
     if (active, archived) != (row.active, row.archived):
         # What happened while it was off does not set it off now.
         values = {"approved": row.approved or approve, "seen_event_id": log.last_id(call.db)}
@@ -114,3 +138,11 @@ def toggle(
         state = "archived" if archived else "on" if active else "off"
         call.emit(WorkflowToggled(id=row.id, name=row.name, state=state))
     return described(call, find(call, row.id))
+
+
+def _stop_waiting_runs(call: Call, workflow_id: int) -> None:
+    """A run whose step is acting outside stops when that step ends."""
+    run = runs.c
+    waiting = (run.workflow_id == workflow_id, run.status == "running", run.claimed_until.is_(None))
+    stopped = {"status": "stopped", "reason": SWITCHED_OFF, "finished_at": call.now}
+    call.db.execute(runs.update().where(*waiting).values(stopped))

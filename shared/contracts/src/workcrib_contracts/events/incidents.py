@@ -1,12 +1,16 @@
 """Events of the incidents server."""
 
+from typing import Literal
+
 from workcrib_core import Event
+
+Severity = Literal["low", "medium", "high", "critical"]
 
 
 class _OfIncident(Event):
     id: int
     title: str
-    severity: str  # low, medium, high or critical
+    severity: Severity
     status: str
     affected_systems: list[str]
 
@@ -31,7 +35,7 @@ class IncidentEscalated(_OfIncident):
 
     type = "incident.escalated"
     summary = "Incident {id} went from {previous_severity} to {severity}: {title}"
-    previous_severity: str
+    previous_severity: Severity
 
 
 class IncidentResolved(_OfIncident):

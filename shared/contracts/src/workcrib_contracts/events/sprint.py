@@ -1,5 +1,7 @@
 """Events of the sprint server."""
 
+from typing import Literal
+
 from workcrib_core import Event
 
 
@@ -44,7 +46,7 @@ class _OfStory(Event):
     id: int
     title: str
     story_points: float | None
-    priority: str | None
+    priority: Literal["low", "medium", "high", "critical"] | None
     assignee: str | None
     sprint_id: int | None
 
@@ -61,7 +63,7 @@ class StoryUpdated(_OfStory):
 
     type = "story.updated"
     summary = "Story {id} was changed: {title}"
-    status: str
+    status: Literal["todo", "in_progress", "in_review", "blocked", "done"]
     fields: list[str]
 
 
