@@ -59,6 +59,7 @@ def first_tables(op: "Operations") -> None:
         sa.Index(
             "sprint_done", "project_id", "done_at", "started_at", "archived", "status", "points"
         ),
+        sa.Index("sprint_created", "project_id", "created_at", "archived"),
         sa.Index("sprint_requests", "request_key", unique=True),
     )
     op.create_table(

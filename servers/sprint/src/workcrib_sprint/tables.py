@@ -54,6 +54,7 @@ stories = sa.Table(
     sa.Index("sprint_ranks", "project_id", "rank", "archived", "status", "points"),
     sa.Index("sprint_board", "sprint_id", "archived", "status", "rank", "points"),
     sa.Index("sprint_done", "project_id", "done_at", "started_at", "archived", "status", "points"),
+    sa.Index("sprint_created", "project_id", "created_at", "archived"),
     sa.Index("sprint_requests", "request_key", unique=True),
 )
 changes = sa.Table(
