@@ -117,3 +117,24 @@ def test_access_answers_count_settings_and_notice_a_misspelt_tool(crib):
     assert (answer["allowed"], answer["rule"]) == (False, "running code is not allowed")
     assert "Did you mean create-story" in crib.error("audit-access", tool="create-stroy")
     assert crib.call("audit-access", tool="create-story")["total"] == 0
+
+
+@pytest.mark.store
+def test_story_trends_cut_days_in_the_teams_zone(crib):
+    crib.env["WORKCRIB_TIMEZONE"] = "Asia/Tokyo"
+    for number, done in enumerate(["04T00:00", "04T12:00", "05T18:00"], 1):  # UTC
+        crib.at("2025-03-03T00:00")
+        crib.call("create-story", title="One", storyPoints=number)
+        crib.call("update-story", storyIds=[number], status="in_progress")
+        crib.at(f"2025-03-{done}")
+        crib.call("update-story", storyIds=[number], status="done")
+
+    def values(metric):
+        return [
+            p["value"] for p in crib.call("explain-trend", metric=metric, period="7d")["series"]
+        ]
+
+    assert values("stories-created") == [3, 0, 0, 0]
+    assert values("stories-done") == [2, 0, 1]
+    assert values("points-done") == [3, 0, 3]
+    assert values("cycle-time") == [1.25, None, 2.75]

@@ -110,8 +110,9 @@ def _blocked_stories(call: Call, attention: list[str]) -> list[Blocker]:
     blocked = sa.select(story.id, story.title, story.assignee).where(
         story.project_id == call.project.id, story.archived == sa.false(), story.status == "blocked"
     )
-    if total := count(call.db, blocked):
-        attention.append(f"Blocked: {counted(total, 'story', 'stories')}.")
+    if not (total := count(call.db, blocked)):
+        return []
+    attention.append(f"Blocked: {counted(total, 'story', 'stories')}.")
     return [
         Blocker(kind="story", text=shortened(row.title), who=row.assignee, uri=f"story://{row.id}")
         for row in call.db.execute(blocked.order_by(story.rank).limit(_MOST))

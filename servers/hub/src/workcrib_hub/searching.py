@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from workcrib_contracts.views import incidents, snippets, sprint, team
 from workcrib_core import Call, Paging, dispatch, registry
 from workcrib_core.errors import shortened
-from workcrib_core.store.columns import count
+from workcrib_core.store.columns import batches
 from workcrib_core.store.search import Index
 from workcrib_hub.models import Hit, Hits, Scope
 
@@ -53,15 +53,19 @@ def search(call: Call, query: str, scope: Scope, paging: Paging) -> Hits:
 
 
 def _records(call: Call, source: _Source, query: str, most: int) -> tuple[list[Hit], int]:
-    found, column = Index(source.index).matches(call.db, query), source.view.c
-    rows = sa.select(column.id, column.title).join_from(found, source.view, column.id == found.c.id)
+    column = source.view.c
+    ours = sa.select(column.id)
     if "project_id" in column:
-        rows = rows.where(column.project_id + 0 == call.project.id)  # so the index leads the join
+        ours = ours.where(column.project_id == call.project.id)
     if "archived" in column:
-        rows = rows.where(~column.archived)
-    best = call.db.execute(rows.order_by(found.c.score.desc(), column.id.desc()).limit(most)).all()
-    hits = [Hit(kind=source.kind, title=row.title, uri=f"{source.kind}://{row.id}") for row in best]
-    return hits, count(call.db, rows) if len(hits) == most else len(hits)
+        ours = ours.where(column.archived == sa.false())
+    ids, total = Index(source.index).best(call.db, query, Paging(most), ours)
+    titles = {
+        row.id: row.title
+        for some in batches(ids)
+        for row in call.db.execute(sa.select(column.id, column.title).where(column.id.in_(some)))
+    }
+    return [Hit(kind=source.kind, title=titles[n], uri=f"{source.kind}://{n}") for n in ids], total
 
 
 def _add_files(call: Call, result: Hits, query: str, scope: Scope, paging: Paging) -> None:

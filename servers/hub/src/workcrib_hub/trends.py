@@ -2,22 +2,23 @@
 
 import random
 import re
-from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
+from functools import cache
 from math import atanh, sqrt
+from operator import itemgetter
 from statistics import NormalDist, StatisticsError, correlation, fmean
 
 from workcrib_core import Call, UserError
 from workcrib_core.errors import counted
 from workcrib_hub.models import Change, Companion, Metric, Point, Trend
-from workcrib_hub.series import SOURCES
+from workcrib_hub.series import SOURCES, Series, velocities
 
 FEWEST = 5  # pairs for a correlation
 _SIGNIFICANT = 0.05
+_SHUFFLES = 500
 _DAYS = {"d": 1, "w": 7, "m": 30, "q": 91, "y": 365}
 _SPRINTS_OWN = {"velocity", "points-done", "stories-done"}  # one thing, counted three ways
-
-Series = list[float | None]
 
 
 def days_in(period: str) -> int:
@@ -32,16 +33,22 @@ def days_in(period: str) -> int:
     return days
 
 
+@cache
+def _shuffles(length: int) -> list[Callable[[list[float]], Sequence[float]]]:
+    chance = random.Random(0)
+    return [itemgetter(*chance.sample(range(length), length)) for _ in range(_SHUFFLES)]
+
+
 def change_in(values: list[float]) -> Change | None:
     """The later half against the earlier half, with a permutation test of their difference."""
     if (half := len(values) // 2) < 1:
         return None
 
-    def gap(ordered: list[float]) -> float:
-        return abs(fmean(ordered[-half:]) - fmean(ordered[:half]))
+    def gap(ordered: Sequence[float]) -> float:
+        return abs(sum(ordered[-half:]) - sum(ordered[:half])) / half
 
-    chance, seen = random.Random(0), gap(values) - 1e-9
-    as_large = sum(gap(chance.sample(values, len(values))) >= seen for _ in range(500))
+    seen = gap(values) * (1 - 1e-9)
+    as_large = sum(gap(shuffled(values)) >= seen for shuffled in _shuffles(len(values)))
     earlier, later = fmean(values[:half]), fmean(values[-half:])
     flat = abs(later - earlier) <= 0.05 * abs(earlier)
     return Change(
@@ -49,7 +56,7 @@ def change_in(values: list[float]) -> Change | None:
         later=later,
         percent=100 * (later - earlier) / earlier if earlier else None,
         direction="flat" if flat else "up" if later > earlier else "down",
-        could_be_chance=as_large / 500 > _SIGNIFICANT,
+        could_be_chance=as_large / _SHUFFLES > _SIGNIFICANT,
     )
 
 
@@ -71,24 +78,9 @@ def companion(metric: Metric, ours: Series, theirs: Series, tried: int) -> Compa
     )
 
 
-def _series(call: Call, metric: Metric, starts: list[date], last: date) -> Series:
-    source = SOURCES[metric]
-    values, first = source.read(call, starts[0])
-    groups: list[list[float]] = [[] for _ in starts]
-    for day, value in values:
-        if day <= last:
-            groups[bisect_right(starts, day) - 1].append(value)
-    # Before the first record, nothing is known: that is not a zero.
-    known_from = max(bisect_right(starts, first) - 1, 0) if first else len(starts)
-    return [
-        source.combine(group) if group or (source.combine is sum and n >= known_from) else None
-        for n, group in enumerate(groups)
-    ]
-
-
 def _sprint_periods(call: Call, first: date) -> tuple[list[date], date]:
     """Each period ends with a sprint, and starts where the one before it ended."""
-    ends = sorted({day for day, _ in SOURCES["velocity"].read(call, first)[0]})
+    ends = sorted({day for day, _ in velocities(call, first)[0]})
     if not ends:
         return [first], call.today
     opening = ends[0] - (ends[1] - ends[0] if ends[1:] else timedelta(days=14))
@@ -111,7 +103,8 @@ def explain(call: Call, metric: Metric, against: Metric | None, period: str) -> 
     if metric == "velocity":
         starts, last = _sprint_periods(call, starts[0])
 
-    ours = _series(call, metric, starts, last)
+    bounds = [*starts, last + timedelta(days=1)]
+    ours = SOURCES[metric].read(call, bounds)
     others = (
         [against]
         if against
@@ -122,7 +115,7 @@ def explain(call: Call, metric: Metric, against: Metric | None, period: str) -> 
         ]
     )
     found = [
-        companion(each, ours, _series(call, each, starts, last), len(others)) for each in others
+        companion(each, ours, SOURCES[each].read(call, bounds), len(others)) for each in others
     ]
     moved = [each for each in found if each and (against or abs(each.correlation) >= 0.5)]
     values = [value for value in ours if value is not None]
