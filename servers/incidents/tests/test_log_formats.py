@@ -25,7 +25,7 @@ LINES = [
     "04-Mar-2025 09:15:30.120 SEVERE [main] com.shop.Store.save disk is full",
     "04.03.2025 09:15:30 ERROR disk is full",
     "Mar 04, 2025 9:15:30\u202fAM SEVERE: disk is full",
-    "Mar 04, 2025 9:15:30 AM com.shop.Store save\nSEVERE: disk is full",
+    "Mar 04, 2025 9:15:30 AM com.shop.Store save \nSEVERE: disk is full",
     "[größe] 2025-03-04 09:15:30 ERROR disk is full",
     "25/03/04 09:15:30 ERROR Store: disk is full",
     "250304 091530 71 ERROR shop.Store: disk is full",

@@ -89,7 +89,7 @@ def learn(lines: pl.Series) -> Layout:
 
     messages = heads.str.replace(native(layout.header), "")
     kinds = {"compose": f"^{g.SERVICE}", "syslog": f"^{g.SYSLOG}"} | g.FORMATS
-    below = rf"(?m)^{g.STAMP} [\w.$]+(?: [\w$<>]+)?\n{g.LEVEL_BELOW}"
+    below = rf"(?m)^{g.STAMP} [\w.$]+(?: [\w$<>]+)? *\n{g.LEVEL_BELOW}"
     return replace(
         layout,
         two_lines=share(below, lines.str.join("\n")) > 0,
