@@ -13,8 +13,8 @@ from workcrib_api.routes.routers import Found
 from workcrib_core import Paging
 from workcrib_core.errors import UserError, shortened
 from workcrib_core.files import Files
+from workcrib_core.secrets import redact
 from workcrib_formats.folders import list_files
-from workcrib_formats.secrets import redact
 from workcrib_formats.source import language_of
 
 _DOCUMENT = re.compile(r"(?:^|/)[^/]*(?:openapi|swagger)[^/]*\.(?:json|ya?ml)$", re.IGNORECASE)

@@ -7,10 +7,10 @@ from workcrib_codebase.quoting import abridged, quoted
 from workcrib_core import UserError
 from workcrib_core.files import Files
 from workcrib_core.replies import WHOLE_LIMIT
+from workcrib_core.secrets import redact
 from workcrib_formats import jsonc
 from workcrib_formats.folders import list_files
 from workcrib_formats.lockfiles import NPM, find_lockfiles, find_manifests, read_manifest
-from workcrib_formats.secrets import redact
 from workcrib_formats.source import MAX_BYTES, language_of
 from workcrib_formats.textfiles import read_text
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from workcrib_core.errors import shortened
 from workcrib_core.replies import size
-from workcrib_formats.secrets import redact
+from workcrib_core.secrets import redact
 
 Item = TypeVar("Item")
 

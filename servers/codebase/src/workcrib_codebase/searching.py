@@ -18,8 +18,8 @@ from workcrib_codebase.sources import Listing, shown_prefix
 from workcrib_codebase.syntax_patterns import SyntaxPattern
 from workcrib_core import Call, Paging, UserError
 from workcrib_core.errors import shortened
+from workcrib_core.secrets import redact
 from workcrib_formats.folders import is_binary
-from workcrib_formats.secrets import redact
 from workcrib_formats.source import Source, definitions
 from workcrib_formats.textfiles import read_text
 

@@ -7,12 +7,12 @@ from sqlglot.errors import SqlglotError
 
 from workcrib_core.errors import listed
 from workcrib_core.pages import Paging
+from workcrib_core.secrets import redact
 from workcrib_database import index_rules
 from workcrib_database.candidates import Candidate, Query, can_be_indexed
 from workcrib_database.engine import Database, NoTrialError, Plan, Trial
 from workcrib_database.models import Advice, Suggestion, Suggestions
 from workcrib_formats.databases import Table
-from workcrib_formats.secrets import redact
 
 _LONGEST_NAME = 58  # bytes: PostgreSQL's 63, less room for a number
 _MOST_CANDIDATES = 30

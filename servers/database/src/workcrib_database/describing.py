@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from workcrib_core.errors import NotFoundError
 from workcrib_core.pages import Paging
+from workcrib_core.secrets import MASK, is_secret_name, redact
 from workcrib_database.engine import Database
 from workcrib_database.models import (
     ColumnDetail,
@@ -14,7 +15,6 @@ from workcrib_database.models import (
     TableSummary,
 )
 from workcrib_formats.databases import Column, ForeignKey, Index, Table
-from workcrib_formats.secrets import MASK, is_secret_name, redact
 
 
 def table_named(db: Database, name: str) -> Table:

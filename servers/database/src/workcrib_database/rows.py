@@ -7,9 +7,9 @@ from typing import Any
 
 from workcrib_core.errors import UserError
 from workcrib_core.pages import Paging
+from workcrib_core.secrets import MASK, is_secret_name, redact
 from workcrib_database.engine import MOST_ROWS, Database, Result
 from workcrib_database.models import Rows
-from workcrib_formats.secrets import MASK, is_secret_name, redact
 
 _EXPLAIN = re.compile(r"\s*explain\s+(query\s+plan\s+)?(?=select|with)", re.IGNORECASE)
 _OTHER_EXPLAIN = re.compile(r"\s*explain\s*(analy[sz]e|verbose|\()", re.IGNORECASE)

@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from workcrib_core.errors import UserError, did_you_mean
 from workcrib_core.files import Files
 from workcrib_core.pages import Paging
+from workcrib_core.secrets import redact
 from workcrib_database.engine import (
     MOST_ROWS,
     NoTrialError,
@@ -24,7 +25,6 @@ from workcrib_database.engine import (
     too_slow,
 )
 from workcrib_formats.databases import Schema, Table, open_sqlite, read_schema
-from workcrib_formats.secrets import redact
 
 # Some pragmas act on the whole process, so only those known to read are let through.
 _PRAGMAS_ON_A_NAME = {

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from workcrib_core import secrets
 from workcrib_diff_analysis.catalog import Hit, hit, rules
 from workcrib_diff_analysis.subjects import Block, Subject
-from workcrib_formats import secrets
 
 WORKFLOW = re.compile(r"(?:^|/)(?:\.(?:github|gitea|forgejo)/workflows/[^/]+|action)\.ya?ml$")
 MIGRATION = re.compile(r"(?i)\.sql$|(?:^|/)(?:migrations?|migrate|alembic|versions)/")

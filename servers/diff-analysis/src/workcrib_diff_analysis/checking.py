@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from workcrib_core.errors import shortened
 from workcrib_core.models import Finding
 from workcrib_core.programs import Programs
+from workcrib_core.secrets import redact
 from workcrib_diff_analysis import anyfile, fragments, linting, matching
 from workcrib_diff_analysis.catalog import SEVERITIES, Hit, Rule
 from workcrib_diff_analysis.matching import REACH
 from workcrib_diff_analysis.models import Topic
 from workcrib_diff_analysis.subjects import Block, Piece, Subject
 from workcrib_diff_analysis.suppressions import is_suppressed
-from workcrib_formats.secrets import redact
 from workcrib_formats.source import MAX_BYTES
 
 

@@ -8,10 +8,10 @@ from typing import get_args
 
 from workcrib_core.errors import UserError, listed, shortened
 from workcrib_core.pages import Paging
+from workcrib_core.secrets import redact
 from workcrib_diff_analysis import timings
 from workcrib_diff_analysis.models import Compared, Comparison, Outcome
 from workcrib_diff_analysis.timings import Timing
-from workcrib_formats.secrets import redact
 
 # Student's t for a two-sided 95% interval, from that many degrees of freedom on.
 _T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 8: 2.306, 9: 2.262}

@@ -5,10 +5,10 @@ from pathlib import Path
 from workcrib_core.errors import counted, shortened
 from workcrib_core.models import Finding, Severity
 from workcrib_core.pages import Paging
+from workcrib_core.secrets import redact
 from workcrib_diff_analysis import profiles
 from workcrib_diff_analysis.models import Bottlenecks, Hot, Profiled
 from workcrib_diff_analysis.profiles import Frame
-from workcrib_formats.secrets import redact
 
 _LEAST_SHARE = 0.05
 _NO_WORK = {"(idle)", "(program)"}

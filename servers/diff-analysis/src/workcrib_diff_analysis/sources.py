@@ -8,10 +8,10 @@ from typing import get_args
 from workcrib_core import Call
 from workcrib_core.errors import UserError
 from workcrib_core.pages import Paging
+from workcrib_core.secrets import redact
 from workcrib_diff_analysis import checking, complexity
 from workcrib_diff_analysis.models import Bottlenecks, Complexity, Findings, Topic
 from workcrib_diff_analysis.subjects import Subject, family
-from workcrib_formats.secrets import redact
 from workcrib_formats.source import Source
 
 # A long file with a rare fault has more likely met a gap in the grammar than lost its meaning.

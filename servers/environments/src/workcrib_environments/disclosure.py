@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from workcrib_formats.secrets import MASK, is_secret_name, redact
+from workcrib_core.secrets import MASK, is_secret_name, redact
 
 BOOLEANS = frozenset(["true", "false", "yes", "no", "on", "off", "0", "1"])
 _WORDS = frozenset(

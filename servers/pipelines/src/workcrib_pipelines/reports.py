@@ -5,8 +5,8 @@ from pathlib import Path
 
 from workcrib_core import Call, Paging, UserError
 from workcrib_core.errors import counted, listed, shortened
+from workcrib_core.secrets import redact
 from workcrib_formats import junit
-from workcrib_formats.secrets import redact
 from workcrib_pipelines.logs.markup import without_colours
 from workcrib_pipelines.models import FailedTest, SlowTest, TestReport
 from workcrib_pipelines.services import connect

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 from workcrib_core import Call, words
 from workcrib_core.errors import shortened
 from workcrib_core.pages import Page, Paging
+from workcrib_core.secrets import redact
 from workcrib_core.store.columns import Query, count
-from workcrib_formats.secrets import redact
 from workcrib_snippets import languages
 from workcrib_snippets.library import INDEX, LATEST
 from workcrib_snippets.models import Catalog, Hit, TagCount

@@ -8,11 +8,10 @@ import sqlalchemy as sa
 
 from workcrib_contracts.events.snippets import SnippetDeleted, SnippetRestored, SnippetSaved
 from workcrib_contracts.views.snippets import SEARCH_INDEX
-from workcrib_core import Call
+from workcrib_core import Call, secrets
 from workcrib_core.errors import NotFoundError, listed
 from workcrib_core.store.columns import Row, batches, insert_many, update, update_many
 from workcrib_core.store.search import Index
-from workcrib_formats import secrets
 from workcrib_snippets import languages
 from workcrib_snippets.content import Content
 from workcrib_snippets.models import Deleted, Saved

@@ -8,7 +8,7 @@ from ast_grep_py import SgNode
 
 from workcrib_core import Paging
 from workcrib_core.errors import shortened
-from workcrib_formats.secrets import redact
+from workcrib_core.secrets import redact
 from workcrib_formats.source import Definition, Parameter, Source, definitions, line_of
 from workcrib_formats.source.trees import children_of
 from workcrib_testing.choosing import chosen

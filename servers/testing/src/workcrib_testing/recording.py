@@ -14,7 +14,7 @@ from typing import Any
 
 from workcrib_core import Call, UserError
 from workcrib_core.errors import shortened
-from workcrib_formats.secrets import redact
+from workcrib_core.secrets import redact
 from workcrib_formats.source import Source
 from workcrib_testing import python_tests
 from workcrib_testing.cases import Case, Step

@@ -6,7 +6,7 @@ are known here by their values. What is made up, such as `login(password="abc")`
 
 import re
 
-from workcrib_formats import secrets
+from workcrib_core import secrets
 from workcrib_testing.cases import Case
 
 # The code under test, or the search for inputs, may cut a secret up or change its case.

@@ -13,7 +13,7 @@ from workcrib_api.openapi.schema_changes import SchemaChanges, need
 from workcrib_core import Paging
 from workcrib_core.errors import listed, shortened
 from workcrib_core.files import Files
-from workcrib_formats.secrets import redact
+from workcrib_core.secrets import redact
 
 Found = Iterator[tuple[bool, str]]
 

@@ -17,7 +17,7 @@ from workcrib_api.routes.templates import from_angles, from_colons, rooted
 from workcrib_api.routes.values import strings
 from workcrib_core.errors import UserError, listed, shortened
 from workcrib_core.files import Files
-from workcrib_formats.secrets import is_secret_name, redact
+from workcrib_core.secrets import is_secret_name, redact
 
 _CONVERTERS = {
     "int": {"type": "integer"},

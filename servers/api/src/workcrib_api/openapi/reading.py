@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Self
 from workcrib_api.openapi.references import References, stamp
 from workcrib_core.errors import UserError, listed, shortened
 from workcrib_core.files import Files
+from workcrib_core.secrets import redact
 from workcrib_formats.documents import MAX_BYTES
-from workcrib_formats.secrets import redact
 from workcrib_formats.textfiles import read_text
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 from workcrib_core.errors import UserError, shortened
 from workcrib_core.files import Files
+from workcrib_core.secrets import redact
 from workcrib_formats import documents
-from workcrib_formats.secrets import redact
 
 # Under these keys lies the user's data, in which `$ref` means nothing...
 _DATA = {"example", "examples", "default", "enum", "const"}

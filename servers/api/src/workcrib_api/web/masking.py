@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from workcrib_api.web.requests import Request
-from workcrib_formats.secrets import MASK, is_secret_name, redact
+from workcrib_core.secrets import MASK, is_secret_name, redact
 
 _SHORTEST = 6  # a shorter credential would be found in innocent text
 _ALSO_SECRET = re.compile(r"(?i)(?:^|[-_.])(?:auth|jwt|session(?:[-_]?id)?|sid|sig|signature)$")

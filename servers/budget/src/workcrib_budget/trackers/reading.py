@@ -14,9 +14,9 @@ from workcrib_budget.trackers.times import Timing
 from workcrib_budget.trackers.vocabulary import LAYOUTS, NOTHING, YES_NO, format_of
 from workcrib_core import UserError
 from workcrib_core.errors import listed, shortened
+from workcrib_core.secrets import redact_prose
 from workcrib_formats.dates import DateOrder
 from workcrib_formats.numbers import read_numbers
-from workcrib_formats.secrets import redact_prose
 from workcrib_formats.tables import Column, folded, read_table
 
 _YEARS = range(1970, 2200)

@@ -13,11 +13,11 @@ from psycopg.pq.abc import PGresult
 
 from workcrib_core.errors import UserError
 from workcrib_core.pages import Paging
+from workcrib_core.secrets import redact
 from workcrib_database.engine import MOST_ROWS, Result, Trial, in_quotes, not_a_read, too_slow
 from workcrib_database.postgresql import catalog
 from workcrib_database.postgresql.session import Session, declaration
 from workcrib_formats.databases import Schema, Table
-from workcrib_formats.secrets import redact
 
 _CONNECT_SECONDS = 5
 _COUNTING_MILLISECONDS = 500

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+from workcrib_core import secrets
 from workcrib_core.errors import did_you_mean
 from workcrib_core.models import Finding
 from workcrib_environments.compose import ports
@@ -19,7 +20,6 @@ from workcrib_environments.compose.services import Definition
 from workcrib_environments.compose.values import Value, scalar
 from workcrib_environments.disclosure import is_inline_secret
 from workcrib_environments.images import is_pinned, short_name
-from workcrib_formats import secrets
 
 Services = Mapping[str, Definition]
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from workcrib_core.errors import UserError
 from workcrib_core.files import Files
 from workcrib_core.models import Finding
+from workcrib_core.secrets import MASK
 from workcrib_environments.compose.services import Definition
 from workcrib_environments.compose.values import Value, scalar
 from workcrib_environments.disclosure import harmless
 from workcrib_environments.variables import dotenv
-from workcrib_formats.secrets import MASK
 from workcrib_formats.textfiles import read_text
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from workcrib_core import secrets
 from workcrib_core.errors import UserError, listed, shortened
 from workcrib_core.files import Files
 from workcrib_environments.compose import checks, needs, recipes
@@ -18,7 +19,6 @@ from workcrib_environments.compose.rules import RULES
 from workcrib_environments.compose.services import Definition
 from workcrib_environments.disclosure import is_inline_secret
 from workcrib_environments.models import GeneratedCompose, WantedService, worst_first
-from workcrib_formats import secrets
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}")
 _REFERENCE = r"\$\{[A-Za-z_]\w*(?::?[-+?][^{}]*)?\}|(?<!\w)\$[A-Z_][A-Z0-9_]*\b"

@@ -7,10 +7,10 @@ from typing import Any
 
 from workcrib_core.errors import UserError, shortened
 from workcrib_core.models import Finding
+from workcrib_core.secrets import MASK, redact
 from workcrib_environments.compose.rules import RULES
 from workcrib_environments.variables.dotenv import Defined
 from workcrib_formats.documents import Document, Key
-from workcrib_formats.secrets import MASK, redact
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from workcrib_core import secrets
 from workcrib_core.errors import shortened
 from workcrib_core.models import Finding
 from workcrib_environments import models
@@ -13,7 +14,6 @@ from workcrib_environments.dockerfile.instructions import Instruction
 from workcrib_environments.dockerfile.rules import RULES
 from workcrib_environments.dockerfile.stages import Stage
 from workcrib_environments.images import is_pinned
-from workcrib_formats import secrets
 
 Broken = Iterator[tuple[Instruction, str, str]]
 

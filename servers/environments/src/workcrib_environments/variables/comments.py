@@ -2,7 +2,7 @@
 
 import re
 
-from workcrib_formats.secrets import MASK
+from workcrib_core.secrets import MASK
 
 _CREDENTIAL = re.compile(
     r"(?i)(?<![a-z])(?:pass(?:word|wd|phrase|code)?|pwd?|pin|secret|token|(?:api)?key|cred(?:ential)?"

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workcrib_core.errors import UserError
+from workcrib_core.secrets import MASK, redact
 from workcrib_environments.disclosure import looks_random, names_a_secret
 from workcrib_environments.interpolation import Expander, InterpolationError
-from workcrib_formats.secrets import MASK, redact
 from workcrib_formats.textfiles import read_text
 
 MAX_BYTES = 2_000_000

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+from workcrib_core.secrets import MASK, redact
 from workcrib_environments.disclosure import harmless, looks_random, names_a_secret
 from workcrib_environments.variables import dotenv
 from workcrib_environments.variables.comments import without_passwords
-from workcrib_formats.secrets import MASK, redact
 
 # A variable that was commented out. A quoted value may run on through later comment lines.
 _DISABLED = re.compile(

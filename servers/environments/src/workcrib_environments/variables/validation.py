@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from workcrib_core import secrets
 from workcrib_core.files import Files
 from workcrib_core.models import Finding, Severity
 from workcrib_environments.disclosure import is_inline_secret, names_a_secret
@@ -11,7 +12,6 @@ from workcrib_environments.models import Validation, is_serious, worst_first
 from workcrib_environments.variables import dotenv, usage
 from workcrib_environments.variables.dotenv import EnvFile
 from workcrib_environments.variables.inventory import TEMPLATE_WORDS
-from workcrib_formats import secrets
 from workcrib_formats.textfiles import read_text
 
 # The system, the runtime or the build sets or reads these.

@@ -12,7 +12,7 @@ from typing import IO
 import polars as pl
 
 from workcrib_core import Call, Paging, UserError
-from workcrib_formats.secrets import redact
+from workcrib_core.secrets import redact
 from workcrib_incidents.logs import grammar as g
 from workcrib_incidents.logs.entries import Reader
 from workcrib_incidents.logs.groups import KEY, Group, Groups

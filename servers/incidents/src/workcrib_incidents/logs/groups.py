@@ -8,7 +8,7 @@ from itertools import count
 import polars as pl
 
 from workcrib_core.errors import shortened
-from workcrib_formats.secrets import MASK, redact
+from workcrib_core.secrets import MASK, redact
 from workcrib_incidents.logs.templates import ANY, Words, generalise, request_text, shared
 from workcrib_incidents.logs.traces import Trace, trace_of
 

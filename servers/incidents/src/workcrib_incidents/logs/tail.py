@@ -9,7 +9,7 @@ from pathlib import Path
 from workcrib_core import replies
 from workcrib_core.errors import shortened
 from workcrib_core.progress import Progress
-from workcrib_formats.secrets import redact
+from workcrib_core.secrets import redact
 from workcrib_incidents.logs.models import Tail
 from workcrib_incidents.logs.reading import COLOUR, Log
 

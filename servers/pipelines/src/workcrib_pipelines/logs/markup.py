@@ -6,7 +6,7 @@ Only LF ends a line, and no line is added or dropped, so the numbers are those o
 import re
 from dataclasses import dataclass
 
-from workcrib_formats.secrets import redact
+from workcrib_core.secrets import redact
 
 _COLOURS = re.compile(
     r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][A-Z0-9]|[=>78M])"

@@ -14,7 +14,7 @@ import httpx2
 
 from workcrib_core import Call, NotFoundError, UserError, web
 from workcrib_core.errors import shortened
-from workcrib_formats.secrets import MASK, redact
+from workcrib_core.secrets import MASK, redact
 from workcrib_pipelines.services.hosts import Host
 
 Item = TypeVar("Item")

@@ -8,7 +8,7 @@ import httpx2
 
 from workcrib_core import Call, UserError, web
 from workcrib_core.errors import TimeLimitError, shortened
-from workcrib_formats.secrets import redact
+from workcrib_core.secrets import redact
 from workcrib_pipelines.settings import GITHUB_TOKEN, GITHUB_URL, GITLAB_TOKEN, GITLAB_URL
 
 Kind = Literal["github", "gitlab"]

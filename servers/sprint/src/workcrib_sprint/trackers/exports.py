@@ -7,9 +7,9 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from workcrib_core.errors import UserError
+from workcrib_core.secrets import redact, redact_prose
 from workcrib_formats.dates import DateOrder
 from workcrib_formats.numbers import DecimalMark
-from workcrib_formats.secrets import redact, redact_prose
 from workcrib_formats.tables import parse_table, read_export_text
 from workcrib_sprint.trackers import azure, documents, github, jira, linear, trello
 from workcrib_sprint.trackers.records import Export, Record, Status

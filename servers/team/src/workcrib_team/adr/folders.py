@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from workcrib_core import Call, UserError
-from workcrib_formats.secrets import redact
+from workcrib_core.secrets import redact
 from workcrib_formats.textfiles import read_text
 from workcrib_team.adr import reading
 from workcrib_team.adr.reading import Record

@@ -8,8 +8,8 @@ from urllib.parse import quote
 import sqlalchemy as sa
 from markdown_it.common.utils import unescapeAll
 
+from workcrib_core.secrets import redact
 from workcrib_core.store.columns import Row
-from workcrib_formats.secrets import redact
 from workcrib_team.adr import reading
 from workcrib_team.adr.folders import Names, number_of
 from workcrib_team.adr.pairing import Sync

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workcrib_formats.secrets import MASK, find, is_secret_name, literals, redact
+from workcrib_core.secrets import MASK, find, is_secret_name, literals, redact
 
 RANDOM = "q7Zr4Lm9" + "Xc2Vb8Nk" + "5Hj3Gf6D" + "s1Aw0PeT" + "u4Yi7Ko2" + "Rn8Mz5Bx"
 VALUE = RANDOM[:14]
