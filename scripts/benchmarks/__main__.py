@@ -7,6 +7,7 @@ import platform
 import re
 import subprocess
 import sys
+import traceback
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -39,15 +40,19 @@ def main() -> None:
     options = parser.parse_args()
     peer, inputs = (path and path.resolve() for path in (options.peer, options.inputs))
 
-    lines = [HEAD]
+    lines, failed = [HEAD], []
     with TemporaryDirectory() as top:
         commands = Path(sys.executable).parent if options.editable else install(Path(top))
         print(HEAD)
         for name in options.groups or groups:
             (scratch := Path(top, name)).mkdir()
             with Bench(scratch, commands, peer, inputs) as bench:
-                groups[name](bench)
-            lines += [row.markdown() for row in bench.rows]
+                try:
+                    groups[name](bench)
+                except Exception:  # the other groups' minutes are not lost with it
+                    traceback.print_exc()
+                    failed.append(name)
+            lines += [f"| **{name}** | | | | |", *(row.markdown() for row in bench.rows)]
     if options.write:
         machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
         table = "\n".join(
@@ -55,6 +60,8 @@ def main() -> None:
         )
         marked = r"(?s)(?<=<!-- table -->\n).*(?=\n<!-- end -->)"
         PAGE.write_text(re.sub(marked, lambda _: table, PAGE.read_text("utf-8")), "utf-8")
+    if failed:
+        sys.exit(f"Not finished: {', '.join(failed)}")
 
 
 main()

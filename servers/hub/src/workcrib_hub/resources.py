@@ -3,7 +3,6 @@
 from typing import Any
 
 from workcrib_core import Call, Model, __version__, registry
-from workcrib_core.secrets import redact
 from workcrib_hub import catalog, server
 
 
@@ -29,6 +28,7 @@ class Catalog(Model):
 @server.resource("config://app-settings")
 def app_settings(call: Call) -> AppSettings:
     """The installed servers and the settings in force. Secrets are hidden."""
+    from workcrib_core.secrets import redact  # loads re2, which listing must not
 
     def shown(name: str) -> Any:
         setting = known[name]
