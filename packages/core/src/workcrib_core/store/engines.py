@@ -147,7 +147,9 @@ def _identity(path: Path) -> tuple[int, int] | None:
 def _sqlite(path: Path, writes: bool) -> sa.Engine:
     def connect() -> sqlite3.Connection:
         # With no isolation level the driver begins nothing by itself, which `_begin` relies on.
-        db = sqlite3.connect(path, LOCK_SECONDS, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(
+            path, timeout=LOCK_SECONDS, isolation_level=None, check_same_thread=False
+        )
         try:
             if writes:
                 _switch_to_wal(db)
