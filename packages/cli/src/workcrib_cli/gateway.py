@@ -40,10 +40,6 @@ class FoundTools(Model):
     note: str | None = None
 
 
-def _only_reads(tool: Tool, arguments: dict[str, Any]) -> bool:
-    return tool.only_reads(arguments) and not tool.traits.get("runs_code")
-
-
 @server.reads
 def find_tools(
     call: Call,
@@ -65,7 +61,7 @@ def find_tools(
             Found(
                 name=tool.name,
                 description=tool.description,
-                call_with="call-read-tool" if _only_reads(tool, {}) else "call-write-tool",
+                call_with="call-read-tool" if tool.counts_as_read({}) else "call-write-tool",
             )
             for tool in tools
         ],
@@ -91,7 +87,7 @@ def call_read_tool(call: Call, tool: Name, arguments: dict[str, Any] | None = No
     Use it for the tools that find-tools marks with call-read-tool.
     """
     found = registry.tool(tool, call.context)
-    if not _only_reads(found, arguments or {}):
+    if not found.counts_as_read(arguments or {}):
         dispatch.admit(call.context, found, arguments or {})  # or the advice would lead nowhere
         message = f"This call of {tool} does not only read. Use call-write-tool."
         raise RefusedError(message, f"{found.name} does not only read")

@@ -49,7 +49,7 @@ class Caller:
 
 
 def decide(context: "Context", tool: "Tool", arguments: Mapping[str, Any]) -> Decision:
-    reads = tool.only_reads(arguments) and not tool.traits.get("runs_code")
+    reads = tool.counts_as_read(arguments)
     if context.read_only and not reads:
         return Decision(False, "this server is read-only")
     if not (caller := context.caller):

@@ -94,6 +94,10 @@ class Tool:
     def input_paths(self) -> set[str]:
         return self._taking(File, Folder, FileOrFolder)
 
+    def counts_as_read(self, arguments: Mapping[str, Any]) -> bool:
+        """Whether the call may be made where only reads are allowed."""
+        return self.only_reads(arguments) and not self.traits.get("runs_code")
+
     def acts_outside(self, arguments: Mapping[str, Any]) -> bool:
         """Whether the call may run code, write files or use the network: none can be undone."""
         writes_files = any(arguments.get(name) is not None for name in self.output_paths)
